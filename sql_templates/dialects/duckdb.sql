@@ -1,0 +1,1 @@
+{# Where duckdb differs from default.sql. #}

@@ -1,0 +1,1 @@
+{# Where postgres differs from default.sql. #}

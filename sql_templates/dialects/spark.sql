@@ -1,0 +1,1 @@
+{# Where spark differs from default.sql. #}

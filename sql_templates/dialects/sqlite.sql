@@ -1,0 +1,1 @@
+{# Where sqlite differs from default.sql. #}

@@ -1,0 +1,2 @@
+{# One row per column of `query`. #}
+DESCRIBE {{ query }}

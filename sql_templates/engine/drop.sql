@@ -1,0 +1,2 @@
+{# Drops a temporary `table`. #}
+{{ d.drop_temporary(table) }}

@@ -1,0 +1,3 @@
+{# Keeps the rows of `query` in the temporary `table`. #}
+{{ d.create_temporary(table) }} AS
+{{ query }}

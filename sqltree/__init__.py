@@ -1,0 +1,1 @@
+"""Exact decision trees, grown in SQL where the data lives."""

@@ -1,0 +1,58 @@
+"""An opened source: the one way in which training, prediction and evaluation read rows."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqltree.columns import Column
+from sqltree.engines.base import Engine
+from sqltree.sql import Sql
+
+
+class Dataset(ABC):
+    engine: Engine
+    label: str  # the source as messages name it; never holds a password
+    names: tuple[str, ...]  # the input columns, in order
+    files: tuple[Path, ...] = ()  # what is being read, which no output may overwrite
+
+    @abstractmethod
+    def find(self, name: str) -> str:
+        """The input column that a user means by `name`, or a DataError with the nearest one."""
+
+    @abstractmethod
+    def read(
+        self,
+        columns: Sequence[Column],
+        *,
+        where: str | None = None,
+        with_inputs: bool = False,
+    ) -> Sql:
+        """A query with `v0`, `v1`, ...: each column as a `Value` of its kind, NULL if missing.
+
+        Files and frames keep their row order. `with_inputs` adds the input columns as they came,
+        as `i0`, `i1`, ... in the order of `names`. Cells that cannot be read as the column's kind
+        raise a DataError.
+        """
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """The rows to learn from, and what is known of their columns.
+
+    `rows` is a query with the features as `v0`, `v1`, ..., then `target`, and `weight`,
+    `frequency` and `fold` where they are used. Values are as `Dataset.read` gives them. Rows
+    without a target, or with a weight or frequency of 0, are gone, and gave no level or class.
+    """
+
+    engine: Engine
+    rows: Sql
+    features: tuple[Column, ...]
+    target: Column
+    n_rows: int  # not counting frequencies
+    single_precision: frozenset[int]  # the features that are 32-bit floats in the source
+    has_weight: bool = False
+    has_frequency: bool = False
+    has_fold: bool = False

@@ -1,0 +1,1 @@
+"""Databases that run SQL. They know nothing of trees."""

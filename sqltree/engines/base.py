@@ -1,0 +1,71 @@
+"""What every engine does: run statements, and keep track of its temporary tables."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import count
+from typing import Any, ClassVar
+
+from sqltree.sql import Dialect, Sql, identifier, render
+
+# Every statement is logged here at DEBUG level; `--show-sql` listens.
+SQL_LOG = logging.getLogger("sqltree.sql")
+
+Row = dict[str, Any]
+
+
+class Engine(ABC):
+    dialect: ClassVar[Dialect]
+    # Whether changing one column in place is cheaper than writing the table again.
+    updates_in_place: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        self._prefix = f"sqltree_{secrets.token_hex(4)}"
+        self._serial = count()
+        self._temporary: list[Sql] = []
+
+    @abstractmethod
+    def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
+        """Run one statement; return the column names and all rows, or raise a SqltreeError."""
+
+    @abstractmethod
+    def describe(self, query: Sql) -> list[tuple[str, str]]:
+        """The name and the engine's type of each column, without running the query."""
+
+    @property
+    def memory_bytes(self) -> int | None:
+        """The memory that one statement may use, where the engine states a limit."""
+        return None
+
+    def render(self, template: str, /, **context: object) -> Sql:
+        return render(template, self.dialect, **context)
+
+    def fetch(self, statement: Sql) -> list[Row]:
+        SQL_LOG.debug("%s", statement)
+        names, rows = self._run(statement)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def run(self, template: str, /, **context: object) -> list[Row]:
+        return self.fetch(self.render(template, **context))
+
+    def temporary_name(self, purpose: str) -> Sql:
+        return identifier(f"{self._prefix}_{purpose}_{next(self._serial)}", self.dialect)
+
+    def materialise(self, query: Sql, purpose: str) -> Sql:
+        """Keep a query's rows in a temporary table until `drop` or `close`; return its name."""
+        table = self.temporary_name(purpose)
+        self._temporary.append(table)
+        self.run("engine/materialise", table=table, query=query)
+        return table
+
+    def drop(self, *tables: Sql) -> None:
+        for table in tables:
+            self.run("engine/drop", table=table)
+            self._temporary.remove(table)
+
+    def close(self) -> None:
+        """Leave the database as it was found."""
+        self.drop(*self._temporary)

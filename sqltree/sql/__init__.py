@@ -1,0 +1,6 @@
+"""SQL text: quoting, and rendering the templates in `sql_templates/`."""
+
+from sqltree.sql.quoting import Dialect, Sql, identifier, literal, trusted
+from sqltree.sql.rendering import render
+
+__all__ = ["Dialect", "Sql", "identifier", "literal", "render", "trusted"]

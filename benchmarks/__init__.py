@@ -1,0 +1,1 @@
+"""Time, memory and accuracy beside other tree tools. Run `python -m benchmarks --help`."""

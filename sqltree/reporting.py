@@ -1,0 +1,39 @@
+"""Gathers what a report shows of a source, and writes the page."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from sqltree.assess.evaluation import evaluate
+from sqltree.assess.monitoring import check_leaves, drift
+from sqltree.data.sources import open_source
+from sqltree.errors import DataError, UsageError, notice
+from sqltree.export.report import render_report
+from sqltree.files import whole_or_absent
+from sqltree.fit import Fit
+
+
+def write_report(fit: Fit, path: Path, source: Any = None, by: str | None = None) -> None:
+    tree = fit.tree
+    if source is None and by is not None:
+        raise UsageError("by names a column of the source. Give a source too.")
+    inputs: tuple[Path, ...] = ()
+    has_target = False
+    if source is not None:
+        with open_source(source, expected=(*tree.features, tree.target)) as dataset:
+            inputs = dataset.files
+            try:
+                dataset.find(tree.target.name)
+                has_target = True
+            except DataError as error:
+                notice(f"The report shows drift but no validation. {error}")
+    with whole_or_absent(path, protected=inputs) as temporary:
+        page = render_report(
+            fit,
+            title=f"Decision tree for {tree.target.name}",
+            evaluation=evaluate(fit, source) if has_target else None,
+            leaf_checks=check_leaves(fit, source) if has_target else None,
+            drift=None if source is None else drift(fit, source, by),
+        )
+        temporary.write_text(page, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Sends rows through a finished tree."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,15 +13,35 @@ from sqltree.engines.base import Engine
 from sqltree.sql import Sql
 
 
+def folded(name: str) -> str:
+    """A column's name without its case and padding."""
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+
+
 class Dataset(ABC):
     engine: Engine
     label: str  # the source as messages name it; never holds a password
     names: tuple[str, ...]  # the input columns, in order
     files: tuple[Path, ...] = ()  # what is being read, which no output may overwrite
+    slow_to_scan: bool = False  # whether to keep a copy of rows that are read several times
+
+    def has(self, name: str) -> bool:
+        return any(folded(own) == folded(name) for own in self.names)
 
     @abstractmethod
     def find(self, name: str) -> str:
         """The input column that a user means by `name`, or a DataError with the nearest one."""
+
+    @abstractmethod
+    def columns(self, names: Sequence[str], *, as_text: Collection[str] = ()) -> list[Column | None]:
+        """Each named column with the kind that it holds, and no levels; None if it is nested.
+
+        In a file without types, the columns `as_text` are not searched for numbers or dates.
+        """
+
+    @abstractmethod
+    def is_single_precision(self, name: str) -> bool:
+        """Whether the column holds 32-bit floats."""
 
     @abstractmethod
     def read(

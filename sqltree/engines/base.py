@@ -6,15 +6,26 @@ import logging
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, ClassVar
 
+from sqltree.columns import Kind
 from sqltree.sql import Dialect, Sql, identifier, render
 
 # Every statement is logged here at DEBUG level; `--show-sql` listens.
 SQL_LOG = logging.getLogger("sqltree.sql")
 
 Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Storage:
+    """What one of an engine's column types means."""
+
+    kind: Kind | None  # None for what no tree can split on: lists, structs, bytes
+    float_bits: int = 0  # 32 or 64 for the types that can hold NaN and infinities
 
 
 class Engine(ABC):
@@ -34,6 +45,14 @@ class Engine(ABC):
     @abstractmethod
     def describe(self, query: Sql) -> list[tuple[str, str]]:
         """The name and the engine's type of each column, without running the query."""
+
+    @abstractmethod
+    def storage(self, type_name: str) -> Storage:
+        """The meaning of a type that `describe` gave."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """Keep all of the block's changes or none. It joins a transaction that is open."""
 
     @property
     def memory_bytes(self) -> int | None:

@@ -1,0 +1,1 @@
+{% macro parsed(cell, spelling) %}{{ cell }}{% endmacro %}

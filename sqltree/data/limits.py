@@ -1,0 +1,8 @@
+"""The limits on input, set above real use so that a mistake is refused quickly."""
+
+MAX_COLUMNS = 10_000
+MAX_CLASSES = 1_000
+MAX_LEVELS = 50_000
+MAX_LINE_BYTES = 2_000_000
+
+FEW_VALUES = 20  # a numeric column with no more than these can stand for categories

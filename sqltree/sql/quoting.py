@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
+from sqltree.errors import UsageError
+
 Dialect = Literal["duckdb", "postgres", "spark", "sqlite"]
 
 _DOUBLE = {"duckdb": "DOUBLE", "postgres": "DOUBLE PRECISION", "spark": "DOUBLE", "sqlite": "REAL"}
@@ -17,8 +19,19 @@ class Sql(str):
     __slots__ = ()
 
 
+class Untrusted(str):
+    """SQL read from a stored model. Anyone may have written it, so it is shown but never run."""
+
+    __slots__ = ()
+
+
 def trusted(user_sql: str) -> Sql:
     """SQL that the user wrote as SQL: a `where` predicate or a source query."""
+    if isinstance(user_sql, Untrusted):
+        raise UsageError(
+            f"The model was trained with where={user_sql!r}, and SQL from a stored model is "
+            "never run. Give where again, or a source that holds only those rows."
+        )
     return Sql(user_sql)
 
 

@@ -45,10 +45,12 @@ class Model:
         return f"<sqltree.Model: {kind} of {self.target!r}, {leaves}, depth {tree.depth}>"
 
     def _repr_svg_(self) -> str:
-        return self.plot()._repr_svg_()
+        from sqltree.export.svg import preview
+
+        return str(preview(self._fit.tree))
 
     def _repr_html_(self) -> str:
-        return self.plot()._repr_html_()
+        return f'<div style="max-height: 640px; overflow: auto">{self._repr_svg_()}</div>'
 
     @property
     def summary(self) -> str:
@@ -220,11 +222,20 @@ class Model:
 
         return to_mermaid(self._fit.tree, max_depth)
 
-    def plot(self, max_depth: int | None = None) -> Picture:
-        """The tree as a picture, which a notebook displays and `save` writes."""
-        from sqltree.export.svg import plot
+    def plot(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        kind: Literal["tree", "importance", "pruning"] = "tree",
+        max_depth: int | None = None,
+    ) -> Picture:
+        """A picture, which a notebook displays. Given a .svg or .png `path`, it is saved too."""
+        from sqltree.export.charts import model_picture
 
-        return plot(self._fit.tree, max_depth)
+        picture = model_picture(self._fit, kind, max_depth)
+        if path is not None:
+            picture.save(path)
+        return picture
 
     def report(self, path: str | PathLike[str], source: Any = None, by: str | None = None) -> None:
         """Write one self-contained HTML page.

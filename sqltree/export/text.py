@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import re
+from numbers import Integral
 
 from sqltree.errors import UsageError
 from sqltree.export.conditions import condition
+from sqltree.export.rules import EVERY_ROW
 from sqltree.tree import Tree
 from sqltree.values import as_text
 
 _BLOCK_DEPTH = 12  # deeper nodes continue in a block of their own, so that lines stay short
 _LISTED_CLASSES = 5
-_CONDITION_LENGTH = 120
+_LISTED_LEVELS = (20, 12, 8, 6, 4, 3, 2, 1)
 
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _INVISIBLE = re.compile(
@@ -27,7 +29,7 @@ def visible(text: str) -> str:
 
 def to_text(tree: Tree, max_depth: int | None = None) -> str:
     """One line per node: its id, the test into it, what a leaf predicts, and its rows."""
-    check_depth(max_depth)
+    shown = outline(tree, max_depth)
     lines: list[str] = []
     blocks = [0]
     for top in blocks:
@@ -36,52 +38,62 @@ def to_text(tree: Tree, max_depth: int | None = None) -> str:
         stack = [(top, "", "")]
         while stack:
             node_id, lead, indent = stack.pop()
-            depth = tree.nodes[node_id].depth
-            children = shown_children(tree, node_id)
-            line = lead + _line(tree, node_id)
-            if children and depth == max_depth:
-                line += f"  … {counted(leaves_below(tree, node_id), 'leaf', 'leaves')} below"
-            elif children and depth == tree.nodes[top].depth + _BLOCK_DEPTH:
-                line += "  … continued below"
+            children = shown[node_id]
+            note = remark(tree, node_id, not children)
+            if children and tree.nodes[node_id].depth == tree.nodes[top].depth + _BLOCK_DEPTH:
+                note, children = "continued below", []
                 blocks.append(node_id)
-            else:
-                for child in reversed(children):
-                    fork, rail = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
-                    stack.append((child, indent + fork, indent + rail))
-            lines.append(line)
+            lines.append(f"{lead}{node_line(tree, node_id)}  {note}".rstrip())
+            for child in reversed(children):
+                fork, rail = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
+                stack.append((child, indent + fork, indent + rail))
     return "\n".join(lines)
 
 
-def check_depth(max_depth: int | None) -> None:
-    if max_depth is not None and not (hasattr(max_depth, "__index__") and max_depth >= 0):
+def outline(tree: Tree, max_depth: int | None = None, top: int = 0) -> dict[int, list[int]]:
+    """The nodes to display, parents first, with their children. Empty branches are left out."""
+    if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
         raise UsageError(f"max_depth must be a whole number of at least 0, not {max_depth!r}.")
+    shown = {}
+    queue = [top]
+    for node_id in queue:
+        node = tree.nodes[node_id]
+        children = () if node.depth == max_depth else node.children
+        shown[node_id] = [child for child in children if tree.nodes[child].stats.weight > 0]
+        queue.extend(shown[node_id])
+    return shown
 
 
-def shown_children(tree: Tree, node_id: int) -> list[int]:
-    """A node's children, less the branches that no training row took."""
-    return [child for child in tree.nodes[node_id].children if tree.nodes[child].stats.weight > 0]
+def count_leaves(tree: Tree, top: int = 0) -> int:
+    """The leaves that hold rows."""
+    return sum(not children for children in outline(tree, top=top).values())
 
 
-def leaves_below(tree: Tree, node_id: int) -> int:
-    queue, leaves = [node_id], 0
-    for current in queue:
-        children = shown_children(tree, current)
-        queue.extend(children)
-        leaves += not children
-    return leaves
+def node_line(tree: Tree, node_id: int) -> str:
+    line = f"[{node_id}] {branch(tree, node_id)}"
+    if tree.nodes[node_id].is_leaf:
+        line += f" → {prediction(tree, node_id)}"
+    return f"{line}  ({counted(tree.nodes[node_id].stats.n)}: {distribution(tree, node_id)})"
 
 
-def is_manual(tree: Tree, node_id: int) -> bool:
+def remark(tree: Tree, node_id: int, is_last: bool) -> str:
+    """Whether the node's split was forced, and what lies below it if the display ends here."""
     split = tree.nodes[node_id].split
-    return split is not None and split.manual
+    if split is None:
+        return ""
+    remarks = ["split by hand"] if split.manual else []
+    if is_last:
+        remarks.append(f"{counted(count_leaves(tree, node_id), 'leaf', 'leaves')} not shown")
+    return ", ".join(remarks)
 
 
-def branch(tree: Tree, node_id: int) -> str:
-    """The test into a node, short enough for a line."""
-    if node_id == 0:
-        return "all rows"
-    text = visible(condition(tree, node_id))
-    return text if len(text) <= _CONDITION_LENGTH else text[: _CONDITION_LENGTH - 1] + "…"
+def branch(tree: Tree, node_id: int, length: int = 100) -> str:
+    """The test into a node, listing as many categories as fit in about `length` characters."""
+    for levels in _LISTED_LEVELS:
+        text = visible(condition(tree, node_id, levels)) or EVERY_ROW
+        if len(text) <= length:
+            break
+    return text
 
 
 def class_name(tree: Tree, code: int) -> str:
@@ -93,6 +105,12 @@ def prediction(tree: Tree, node_id: int) -> str:
     if tree.is_regression:
         return target_value(tree, tree.evidence(node_id).mean)
     return class_name(tree, tree.predicted_class(node_id))
+
+
+def predicted_share(tree: Tree, node_id: int) -> str:
+    if tree.is_regression:
+        return ""
+    return percent(tree.probabilities(node_id)[tree.predicted_class(node_id)])
 
 
 def target_value(tree: Tree, value: float) -> str:
@@ -135,11 +153,3 @@ def distribution(tree: Tree, node_id: int) -> str:
     if rest := present[len(listed) :]:
         parts.append(f"{len(rest)} other classes {percent(sum(shares[k] for k in rest))}")
     return ", ".join(parts)
-
-
-def _line(tree: Tree, node_id: int) -> str:
-    line = f"[{node_id}] {branch(tree, node_id)}"
-    if tree.nodes[node_id].is_leaf:
-        line += f" → {prediction(tree, node_id)}"
-    line += f"  ({counted(tree.nodes[node_id].stats.n)}: {distribution(tree, node_id)})"
-    return line + "  split by hand" * is_manual(tree, node_id)

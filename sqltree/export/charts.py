@@ -1,0 +1,121 @@
+"""The charts that explain a model or a split."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from typing import TYPE_CHECKING
+
+from sqltree.columns import Column, Kind
+from sqltree.errors import UsageError, suggestion
+from sqltree.export import text
+from sqltree.export.axes import Axis, Series, bar_chart, count_axis, line_chart, round_ticks
+from sqltree.export.svg import Picture, plot
+from sqltree.fit import Fit
+from sqltree.tree import Tree
+from sqltree.values import as_text, from_python
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_BARS = 25
+_MEASURES = {"brier": "Brier score", "squared_error": "squared error"}
+# By type of threshold: its kind, and the least step between ticks in that kind's units.
+_SCALES: dict[type, tuple[Kind, float]] = {
+    datetime: ("timestamp", 1e6),
+    date: ("date", 1),
+    time: ("time", 1e6),
+    object: ("number", 0),
+}
+
+
+def model_picture(fit: Fit, kind: str, max_depth: int | None = None) -> Picture:
+    if kind == "tree":
+        return plot(fit.tree, max_depth)
+    if kind not in ("importance", "pruning"):
+        raise UsageError(f"kind must be one of tree, importance, pruning, not {kind!r}.")
+    if max_depth is not None:
+        raise UsageError("max_depth applies only to kind='tree'. Drop it.")
+    return importance(fit.tree) if kind == "importance" else pruning_curve(fit)
+
+
+def importance(tree: Tree) -> Picture:
+    ranked = sorted(zip(tree.features, tree.importance, strict=True), key=lambda pair: -pair[1])
+    shares = [(text.visible(feature.name), share) for feature, share in ranked if share > 0]
+    if len(shares) > _MOST_BARS:
+        rest = shares[_MOST_BARS - 1 :]
+        shares[_MOST_BARS - 1 :] = [(f"{len(rest):,} others", sum(share for _, share in rest))]
+    note = "Share of the impurity removed" if shares else "No split removes any impurity."
+    if shares and (unused := tree.importance.count(0)):
+        note += f"; {text.counted(unused, 'feature has', 'features have')} none"
+    bars = [(name, share, text.percent(share)) for name, share in shares]
+    return Picture(bar_chart("Feature importance", note, bars))
+
+
+def pruning_curve(fit: Fit) -> Picture:
+    if fit.pruning is None:
+        raise UsageError("This model has no pruning sequence to plot. Train it with prune='cv'.")
+    steps = fit.pruning.steps
+    series = [Series(f"training {fit.pruning.measure}", [(s.leaves, s.error) for s in steps])]
+    points = [(s.leaves, s.validated_error) for s in steps if s.validated_error is not None]
+    if points:
+        measure = fit.pruning.validated_measure or "error"
+        errors = [s.standard_error or 0 for s in steps if s.validated_error is not None]
+        series.append(Series(f"validated {_MEASURES.get(measure, measure)} ± SE", points, errors))
+    leaves = text.count_leaves(fit.tree)
+    x = count_axis("Leaves", max(leaves, *(step.leaves for step in steps)))
+    mark = (leaves, f"this tree: {text.counted(leaves, 'leaf', 'leaves')}")
+    y_name = "Error:" if points else series[0].name.capitalize()
+    return Picture(line_chart("Pruning curve", series, x, y_name, mark))
+
+
+def gain_curve(splits: pd.DataFrame, feature: str) -> Picture:
+    """Gain against threshold for one feature of `sqltree.splits(..., every=True)`."""
+    if not {"feature", "threshold", "gain"} <= set(getattr(splits, "columns", ())):
+        raise UsageError("gain_curve takes the table from sqltree.splits(..., every=True).")
+    names = list(splits["feature"].unique())
+    if feature not in names:
+        raise UsageError(f"The table has no split on {feature!r}.{suggestion(str(feature), names)}")
+    rows = splits[splits["feature"] == feature].dropna(subset=["threshold", "gain"])
+    first = next(iter(rows["threshold"]), None)
+    kind, step = next(scale for type_, scale in _SCALES.items() if isinstance(first, type_))
+    column = Column(feature, kind)
+    gains: dict[float, float] = {}
+    for cell, gain in zip(rows["threshold"], rows["gain"], strict=True):
+        if isinstance(threshold := from_python(column, cell), float):
+            gains[threshold] = max(gain, gains.get(threshold, 0.0))  # missing values either way
+    if not gains:
+        raise UsageError(f"{feature!r} has no thresholds. Choose a numeric or date feature.")
+    points = sorted(gains.items())
+    best, gain = max(points, key=lambda point: point[1])
+    ticks = round_ticks(points[0][0], points[-1][0], step)
+    if kind != "number":
+        ticks = [(value, as_text(kind, value)) for value, _ in ticks]
+    place = text.number(best, 6) if kind == "number" else as_text(kind, best)
+    name = text.visible(feature)
+    mark = (best, f"best: {text.number(gain)} at {place}")
+    series = [Series("gain", points)]
+    return Picture(line_chart(f"Splits on {name}", series, Axis("Threshold", ticks), "Gain", mark))
+
+
+def impurity_curves() -> Picture:
+    """Gini, half the entropy and misclassification error against one class's share, p."""
+    shares = [step / 400 for step in range(401)]
+    series = [
+        Series("Gini", [(p, 2 * p * (1 - p)) for p in shares]),
+        Series("entropy / 2", [(p, (_bits(p) + _bits(1 - p)) / 2) for p in shares]),
+        Series("misclassification error", [(p, min(p, 1 - p)) for p in shares]),
+    ]
+    x = Axis("p, the share of one class", round_ticks(0, 1))
+    return Picture(line_chart("Impurity of a node with two classes", series, x, "Impurity:"))
+
+
+def drift_curve(periods: Sequence[str], psi: Sequence[float]) -> Picture:
+    x = Axis("Period", list(enumerate(periods)))
+    series = [Series("PSI", list(enumerate(psi)))]
+    return Picture(line_chart("Drift by period", series, x, "Population stability index"))
+
+
+def _bits(share: float) -> float:
+    return -share * math.log2(share) if share else 0.0

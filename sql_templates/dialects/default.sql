@@ -37,3 +37,64 @@ CASE WHEN abs({{ d.double(value) }}) < {{ d.double("'Infinity'") }} THEN {{ d.do
 CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% endmacro %}
 {% macro inlined() %}NOT MATERIALIZED{% endmacro %}
+
+{# Scoring. `element` looks up a position, counted from 0, in constant numbers of one `type`. #}
+{% macro element(numbers, type, position) %}
+(CAST('{{ "{" }}{{ numbers | numbers }}{{ "}" }}' AS {{ type }}[]))[{{ position }} + 1]
+{% endmacro %}
+{% macro positions(count) %}generate_series(0, {{ count - 1 }}) AS positions (i){% endmacro %}
+{% macro row_id() %}row_number() OVER (){% endmacro %}
+{% macro recursion_limit(levels) %}{% endmacro %}
+{% macro all_recursive_rows() %}{% endmacro %}
+{% macro computed_once() %}{% endmacro %}
+{% macro greatest(values) %}greatest({{ values | join }}){% endmacro %}
+
+{# Exported SQL: a user's own column as a value that trees compare, NULL if it is missing. #}
+{% macro exported_number(column) %}{{ d.finite_or_null(column) }}{% endmacro %}
+{% macro exported_boolean(column) %}CAST({{ column }} AS BOOLEAN){% endmacro %}
+{% macro exported_date(column) %}CAST({{ column }} AS DATE){% endmacro %}
+{% macro exported_timestamp(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
+{% macro exported_time(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
+{% macro temporal(type, text) %}CAST({{ text | literal }} AS {{ type }}){% endmacro %}
+
+{# Training #}
+
+{# Whether counting many columns is best done in one pass, rather than one GROUP BY each. #}
+{% set counts_in_one_pass = false %}
+{% macro single(value) %}CAST({{ value }} AS REAL){% endmacro %}
+{% macro bin_type() %}SMALLINT{% endmacro %}
+{% macro whole(value) %}CAST(floor({{ value }}) AS BIGINT){% endmacro %}
+{% macro quotient(dividend, divisor) %}({{ dividend }} / {{ divisor }}){% endmacro %}
+{% macro larger(a, b) %}greatest({{ a }}, {{ b }}){% endmacro %}
+{% macro smaller(a, b) %}least({{ a }}, {{ b }}){% endmacro %}
+{% macro by_code_point(text) %}{{ text }} COLLATE "C"{% endmacro %}
+
+{# The integers of a group that are not NULL, as text joined by commas in any order. #}
+{% macro listed(value) %}string_agg({{ d.text(value) }}, ','){% endmacro %}
+
+{# Joined after a table: one row for each `number` from 0 to `stop` - 1. #}
+{% macro each_number_below(stop) %}
+CROSS JOIN LATERAL generate_series(0, {{ stop }} - 1) AS numbers (number)
+{% endmacro %}
+
+{# A query with the given numeric columns, each a (quoted name, is integer, values) triple. #}
+{% macro inline(columns) %}
+SELECT
+{% for name, is_integer, values in columns %}
+    unnest(CAST('{{ d.array_text(values) }}' AS {{ "INTEGER" if is_integer else d.double_type() }}[])) AS {{ name }}{{ "," if not loop.last else "" }}
+{% endfor %}
+{% endmacro %}
+{% macro array_text(values) %}{{ "{" }}{{ values | numbers }}{{ "}" }}{% endmacro %}
+
+{# One row per row of `source` and feature: the `carried` columns, `feature`, and `caller(feature)` as `x`. #}
+{% macro stack(source, carried, features) %}
+SELECT
+{% for column in carried %}
+    {{ column }},
+{% endfor %}
+    unnest(ARRAY[{{ features | join }}]) AS feature,
+    unnest(ARRAY[{% for feature in features %}{{ caller(feature) }}{{ ", " if not loop.last else "" }}{% endfor %}]) AS x
+FROM {{ source }}
+{% endmacro %}
+{# Marks a CTE that is cheaper to work out at each use than to keep. #}
+{% set inlined = "NOT MATERIALIZED" %}

@@ -9,3 +9,18 @@ CASE WHEN isfinite({{ value }}) THEN CAST({{ value }} AS DOUBLE) END
 CASE WHEN isfinite({{ date }}) THEN CAST({{ date }} - DATE '1970-01-01' AS DOUBLE) END
 {% endmacro %}
 {% macro microseconds_of(moment) %}CAST(epoch_us({{ moment }}) AS DOUBLE){% endmacro %}
+
+{# Scoring and exported SQL. #}
+{% macro element(numbers, type, position) %}
+CAST('[{{ numbers | numbers }}]' AS {{ type }}[])[{{ position }} + 1]
+{% endmacro %}
+{% macro exported_number(column) %}
+CASE WHEN isfinite({{ d.double(column) }}) THEN {{ d.double(column) }} END
+{% endmacro %}
+{% macro exported_date(column) %}
+CASE WHEN isfinite(CAST({{ column }} AS DATE)) THEN CAST({{ column }} AS DATE) END
+{% endmacro %}
+
+{% macro bin_type() %}UTINYINT{% endmacro %}
+{% macro quotient(dividend, divisor) %}({{ dividend }} // {{ divisor }}){% endmacro %}
+{% macro array_text(values) %}[{{ values | numbers }}]{% endmacro %}

@@ -1,1 +1,19 @@
 {# Where sqlite differs from default.sql. #}
+
+{# Exported SQL. Any column may hold any type: text that is no number would be cast to 0, and dates
+   are ISO text. Its date functions round to milliseconds, so the fraction is read apart. #}
+{% macro greatest(values) %}max({{ values | join }}){% endmacro %}
+{% macro exact_text(value) %}(CAST({{ value }} AS TEXT) COLLATE BINARY){% endmacro %}
+{% macro exported_number(column) %}
+CASE WHEN {{ column }} = CAST({{ column }} AS NUMERIC) AND abs({{ column }} + 0.0) < 9e999 THEN {{ column }} + 0.0 END
+{% endmacro %}
+{% macro exported_boolean(column) %}
+CASE lower({{ column }}) WHEN '1' THEN 1 WHEN '1.0' THEN 1 WHEN 'true' THEN 1 WHEN '0' THEN 0 WHEN '0.0' THEN 0 WHEN 'false' THEN 0 END
+{% endmacro %}
+{% macro exported_date(column) %}date({{ column }}){% endmacro %}
+{% macro clock_microseconds(day, column, length) %}
+(strftime('%s', {{ day }} || substr({{ column }}, 1, {{ length }}) || ltrim(substr({{ column }}, {{ length + 1 }}), '.0123456789')) * 1000000.0 + CASE WHEN substr({{ column }}, {{ length + 1 }}, 1) = '.' THEN round(substr({{ column }}, {{ length + 1 }}, 7) * 1000000) ELSE 0 END)
+{% endmacro %}
+{% macro exported_timestamp(column) %}{{ d.clock_microseconds("''", column, 19) }}{% endmacro %}
+{% macro exported_time(column) %}{{ d.clock_microseconds("'1970-01-01 '", column, 8) }}{% endmacro %}
+{% macro temporal(type, text) %}{{ text | literal }}{% endmacro %}

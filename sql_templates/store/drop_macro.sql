@@ -1,0 +1,2 @@
+{# DuckDB only. Removes the table `macro` that scores with a model. #}
+DROP MACRO TABLE IF EXISTS {{ macro | name }}

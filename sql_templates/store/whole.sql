@@ -1,0 +1,2 @@
+{# Every row and column of the stored `table`. #}
+SELECT * FROM {{ table | name }}

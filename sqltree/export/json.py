@@ -1,0 +1,22 @@
+"""A model as one JSON document: its stored tables, as lists of rows."""
+
+from __future__ import annotations
+
+import json
+
+from sqltree.export.table_columns import Row, json_row
+from sqltree.export.tables import model_tables
+from sqltree.fit import Fit
+
+_HOLD_JSON = ("options", "reading", "target_reading")
+
+
+def to_json(fit: Fit) -> str:
+    """The model's own row is the top level; each other table is a list under its short name."""
+    tables = {name: [_plain(row) for row in rows] for name, rows in model_tables(fit).items()}
+    (model,) = tables.pop("models")
+    return json.dumps(model | tables, indent=2, ensure_ascii=False, allow_nan=False)
+
+
+def _plain(row: Row) -> Row:
+    return json_row(row) | {name: json.loads(row[name]) for name in _HOLD_JSON if name in row}

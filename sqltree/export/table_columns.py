@@ -1,0 +1,244 @@
+"""The stored format: its tables, and their typed columns. docs/stored-format.md explains them."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+FORMAT_VERSION = 1
+TARGET_ID = -1  # the `feature_id` under which the classes stand among the levels
+
+Row = dict[str, Any]
+Type = Literal["text", "integer", "double", "boolean"]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: Type
+    is_list: bool = False
+    nullable: bool = False
+    # Written for people and their queries. Loading never reads it, so it cannot be run.
+    readable_only: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every table also has `model`, the model's name, as its first column."""
+
+    name: str
+    key: tuple[str, ...]  # identifies a row within one model
+    fields: tuple[Field, ...]
+
+    @property
+    def stored_name(self) -> str:
+        return f"sqltree_{self.name}"
+
+    @property
+    def loaded_fields(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if not field.readable_only)
+
+
+def json_row(row: Row) -> Row:
+    """JSON has no infinity, the threshold of a split on being known, so it is written as text."""
+    return {
+        name: json.dumps(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
+        for name, cell in row.items()
+    }
+
+
+_TREE_ID = Field("tree_id", "integer")
+_NODE_ID = Field("node_id", "integer")
+
+MODELS = Table(
+    "models",
+    (),
+    (
+        Field("format_version", "integer"),
+        Field("algorithm", "text"),
+        Field("task", "text"),
+        Field("target", "text"),
+        Field("target_kind", "text"),
+        Field("target_reading", "text"),
+        Field("options", "text"),
+        Field("n_rows", "integer"),
+        Field("n_leaves", "integer"),
+        Field("depth", "integer"),
+        Field("pruning_measure", "text", nullable=True),
+        Field("validated_measure", "text", nullable=True),
+        Field("summary", "text", is_list=True),
+    ),
+)
+FEATURES = Table(
+    "features",
+    ("feature_id",),
+    (
+        Field("feature_id", "integer"),
+        Field("feature", "text"),
+        Field("kind", "text"),
+        Field("is_categorical", "boolean"),
+        Field("importance", "double"),
+        Field("reading", "text"),
+    ),
+)
+LEVELS = Table(
+    "levels",
+    ("feature_id", "code"),
+    (
+        Field("feature_id", "integer"),
+        Field("feature", "text"),
+        Field("code", "integer"),
+        Field("level", "text"),
+        Field("value", "double", nullable=True),
+    ),
+)
+NODES = Table(
+    "nodes",
+    ("tree_id", "node_id"),
+    (
+        _TREE_ID,
+        _NODE_ID,
+        Field("parent_id", "integer", nullable=True),
+        Field("depth", "integer"),
+        Field("is_leaf", "boolean"),
+        Field("condition", "text", nullable=True, readable_only=True),
+        Field("split_feature", "text", nullable=True),
+        Field("gain", "double", nullable=True),
+        Field("n", "double"),
+        Field("weight", "double"),
+        Field("impurity", "double"),
+        Field("prediction", "text"),
+        Field("probability", "double", nullable=True),
+        Field("value", "double", nullable=True),
+        Field("variance", "double", nullable=True),
+        Field("manual", "boolean"),
+        Field("branch", "integer", nullable=True),
+        Field("feature", "text", nullable=True),
+        Field("operator", "text", nullable=True),
+        Field("threshold", "double", nullable=True),
+        Field("categories", "text", is_list=True, nullable=True),
+        Field("takes_missing", "boolean", nullable=True),
+    ),
+)
+CLASSES = Table(
+    "classes",
+    ("tree_id", "node_id", "code"),
+    (
+        _TREE_ID,
+        _NODE_ID,
+        Field("code", "integer"),
+        Field("class", "text"),
+        Field("weight", "double"),
+        Field("probability", "double"),
+    ),
+)
+CANDIDATES = Table(
+    "candidates",
+    ("tree_id", "node_id", "rank"),
+    (
+        _TREE_ID,
+        _NODE_ID,
+        Field("rank", "integer"),
+        Field("feature", "text"),
+        Field("split", "text", readable_only=True),
+        Field("gain", "double"),
+    ),
+)
+RULES = Table(
+    "rules",
+    ("tree_id", "node_id"),
+    (
+        _TREE_ID,
+        _NODE_ID,
+        Field("rule", "text", readable_only=True),
+        Field("prediction", "text"),
+        Field("n", "double"),
+        Field("support", "double"),
+        Field("confidence", "double", nullable=True),
+        Field("value", "double", nullable=True),
+        Field("predicate", "text", readable_only=True),
+    ),
+)
+SPLITS = Table(
+    "splits",
+    ("tree_id", "stage", "node_id", "rank", "surrogate"),
+    (
+        _TREE_ID,
+        Field("stage", "text"),
+        _NODE_ID,
+        Field("rank", "integer"),
+        Field("surrogate", "integer"),
+        Field("feature_id", "integer"),
+        Field("feature", "text"),
+        Field("threshold", "double", nullable=True),
+        Field("reversed", "boolean"),
+        Field("n_branches", "integer"),
+        Field("level_codes", "integer", is_list=True),
+        Field("level_branches", "integer", is_list=True),
+        Field("missing", "text", nullable=True),
+        Field("missing_branch", "integer", nullable=True),
+        Field("saw_missing", "boolean", nullable=True),
+        Field("manual", "boolean", nullable=True),
+        Field("gain", "double", nullable=True),
+        Field("agreement", "double", nullable=True),
+        Field("adjusted_agreement", "double", nullable=True),
+    ),
+)
+COSTS = Table(
+    "costs",
+    ("actual_code", "predicted_code"),
+    (
+        Field("actual_code", "integer"),
+        Field("predicted_code", "integer"),
+        Field("actual", "text"),
+        Field("predicted", "text"),
+        Field("cost", "double"),
+    ),
+)
+PRUNING = Table(
+    "pruning",
+    ("tree_id", "step"),
+    (
+        _TREE_ID,
+        Field("step", "integer"),
+        Field("leaves", "integer"),
+        Field("alpha", "double"),
+        Field("cp", "double"),
+        Field("error", "double"),
+        Field("validated_error", "double", nullable=True),
+        Field("standard_error", "double", nullable=True),
+        Field("chosen", "boolean"),
+    ),
+)
+GROWN_NODES = Table(
+    "grown_nodes",
+    ("tree_id", "node_id"),
+    (
+        _TREE_ID,
+        _NODE_ID,
+        Field("parent_id", "integer", nullable=True),
+        Field("first_step", "integer", nullable=True),
+        Field("n", "double"),
+        Field("weight", "double"),
+        Field("impurity", "double"),
+        Field("class_weights", "double", is_list=True),
+        Field("value", "double", nullable=True),
+        Field("variance", "double", nullable=True),
+    ),
+)
+
+TABLES = (
+    MODELS,
+    FEATURES,
+    LEVELS,
+    NODES,
+    CLASSES,
+    CANDIDATES,
+    RULES,
+    SPLITS,
+    COSTS,
+    PRUNING,
+    GROWN_NODES,
+)

@@ -1,0 +1,210 @@
+"""Saving, loading, listing and deleting models by name.
+
+A model exists exactly while it has a row in sqltree_models. That row is written last and removed
+first, so that even an engine without transactions never shows half a model.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqltree.engines.base import Engine
+from sqltree.engines.connect import open_engine
+from sqltree.errors import DataError, EngineError, UsageError, suggestion
+from sqltree.export.sql import macro_statements
+from sqltree.export.table_columns import FORMAT_VERSION, MODELS, TABLES, Field, Row
+from sqltree.export.tables import model_tables
+from sqltree.fit import Fit
+from sqltree.store import rows
+from sqltree.store.checks import CHECKSUMS, checksum_rows, first_fault
+from sqltree.store.rebuild import rebuild
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LISTED = ("algorithm", "task", "target", "n_rows", "n_leaves", "depth", "format_version")
+
+_ALL_TABLES = (*TABLES, CHECKSUMS)  # sqltree_models comes first
+_NAMES_SHOWN = 10
+
+
+def check_can_save(db: Any, name: str, replace: bool = False) -> None:
+    """Raise what `save` would, as far as that can be known, without creating a file."""
+    _check_name(name)
+    if path := _file(db):
+        _check_folder(path)
+        if not os.path.exists(path):
+            return
+    with open_engine(db, write=True) as engine:
+        _check_free(engine, name, replace)
+
+
+def save(fit: Fit, db: Any, name: str, replace: bool = False) -> None:
+    _check_name(name)
+    if path := _file(db):
+        _check_folder(path)
+    with open_engine(db, write=True) as engine:
+        _check_free(engine, name, replace)
+        tables = model_tables(fit, engine.dialect)
+        tables[CHECKSUMS.name] = checksum_rows(tables)
+        macros = macro_statements(fit.tree, name) if engine.dialect == "duckdb" else []
+        with engine.transaction():
+            _remove(engine, name)
+            for table in reversed(_ALL_TABLES):
+                engine.run("store/create", table=table.stored_name, fields=table.fields)
+                rows.write(engine, table, name, tables[table.name])
+            for statement in macros:
+                engine.fetch(statement)
+
+
+def load(db: Any, name: str | None = None) -> Fit:
+    with open_engine(db) as engine:
+        name = _find(engine, name)
+        _check_version(engine, name)
+        present = rows.existing_tables(engine)
+        tables = {}
+        for table in _ALL_TABLES:
+            if table.stored_name not in present:
+                raise _damaged(name, f"the table {table.stored_name} is missing")
+            tables[table.name] = rows.read(engine, table, name, table.loaded_fields)
+    if fault := first_fault(tables):
+        raise _damaged(name, fault)
+    try:
+        return rebuild(tables)
+    except (LookupError, TypeError, ValueError) as error:
+        raise _damaged(name, f"its rows do not form a tree ({error})") from error
+
+
+def find_name(db: Any, name: str | None = None) -> str:
+    """The name of the model that `load` would read."""
+    with open_engine(db) as engine:
+        return _find(engine, name)
+
+
+def list_rows(db: Any) -> list[Row]:
+    """`model` and the LISTED columns of every model, in order of name."""
+    with open_engine(db) as engine:
+        return _models(engine, _model_fields(*LISTED))
+
+
+def list_models(db: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(list_rows(db), columns=["model", *LISTED])
+
+
+def delete(db: Any, name: str) -> None:
+    """Remove a model and its macro. A damaged model can be deleted too."""
+    _check_name(name)
+    find_name(db, name)  # first as a reader, which never creates a file
+    with open_engine(db, write=True) as engine, engine.transaction():
+        _remove(engine, name)
+
+
+def _macro_name(name: str) -> str:
+    return f"{name}_predict"
+
+
+def _model_fields(*names: str) -> list[Field]:
+    return [field for field in MODELS.fields if field.name in names]
+
+
+def _models(engine: Engine, fields: Sequence[Field] = ()) -> list[Row]:
+    if MODELS.stored_name not in rows.existing_tables(engine):
+        return []
+    rows.check_columns(engine, MODELS, fields)
+    return sorted(engine.run("store/models", fields=fields), key=lambda row: row["model"])
+
+
+def _find(engine: Engine, name: str | None) -> str:
+    names: list[str] = list(dict.fromkeys(row["model"] for row in _models(engine)))
+    if name in names:
+        return name
+    if not names:
+        raise DataError("The database holds no sqltree model. Check its name, or save one first.")
+    if name is None and len(names) == 1:
+        return names[0]
+    shown = ", ".join(map(repr, names[:_NAMES_SHOWN])) + (", ..." if names[_NAMES_SHOWN:] else "")
+    if name is None:
+        raise UsageError(f"The database holds several models ({shown}). Choose one with name=NAME.")
+    hint = suggestion(str(name), names) or f" The database holds {shown}."
+    raise DataError(f"There is no model named {name!r}.{hint}")
+
+
+def _check_version(engine: Engine, name: str) -> None:
+    for row in rows.read(engine, MODELS, name, _model_fields("format_version")):
+        version = row["format_version"]
+        if version is None or version < 1:
+            raise _damaged(name, f"its format_version is {'NULL' if version is None else version}")
+        if version > FORMAT_VERSION:
+            raise DataError(
+                f"Model {name!r} has format version {version}, and this release reads up to "
+                f"version {FORMAT_VERSION}. Load it with a newer sqltree."
+            )
+
+
+def _damaged(name: str, fault: str) -> DataError:
+    return DataError(
+        f"Model {name!r} is damaged or was edited: {fault}. Restore its tables, or train it again."
+    )
+
+
+def _check_name(name: object) -> None:
+    if not isinstance(name, str) or not name.strip() or "\0" in name:
+        raise UsageError(f"A model's name must be text that is not blank, not {name!r}.")
+
+
+def _file(db: Any) -> Path | None:
+    if db in (None, "", ":memory:"):
+        raise UsageError(f"A model stored in {db!r} would be lost. Give a file or a connection.")
+    is_path = isinstance(db, str | os.PathLike) and "://" not in str(db)
+    return Path(db).expanduser() if is_path else None
+
+
+def _check_folder(path: Path) -> None:
+    """DuckDB writes a log beside the file, so even a file that exists needs its folder."""
+    if not os.path.isdir(path.parent):
+        raise DataError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    if not os.access(path.parent, os.W_OK | os.X_OK):
+        raise EngineError(f"Cannot write {path}: its folder is not writable. Choose another.")
+
+
+def _check_free(engine: Engine, name: str, replace: bool) -> None:
+    names = [row["model"] for row in _models(engine)]
+    if name in names and not replace:
+        raise UsageError(
+            f"A model named {name!r} is already stored. "
+            "Choose another name, or overwrite it with replace=True."
+        )
+    for other in names:
+        if other != name and other.lower() == name.lower():
+            raise UsageError(
+                f"The name {name!r} differs only in case from the stored model {other!r}, and "
+                "their macros would clash. Choose another name."
+            )
+    present = rows.existing_tables(engine)
+    for table in _ALL_TABLES:
+        if table.stored_name in present:
+            rows.check_columns(engine, table, table.fields)
+    if engine.dialect != "duckdb":
+        return
+    (found,) = engine.run("store/obstacles", macro=_macro_name(name))
+    if found["read_only"]:
+        raise EngineError("The connection is read-only. Save through one that can write.")
+    if found["has_macro"] and not replace:
+        raise UsageError(
+            f"The database already has a macro {_macro_name(name)!r}. "
+            "Choose another name, or overwrite it with replace=True."
+        )
+
+
+def _remove(engine: Engine, name: str) -> None:
+    present = rows.existing_tables(engine)
+    for table in _ALL_TABLES:
+        if table.stored_name in present:
+            engine.run("store/delete", table=table.stored_name, model=name)
+    if engine.dialect == "duckdb":
+        engine.run("store/drop_macro", macro=_macro_name(name))

@@ -111,7 +111,7 @@ class Model:
         return pd.Series(self._fit.tree.importance, names, dtype=float, name="importance")
 
     def predict(self, source: Any) -> Any:
-        """A Series of labels or values in input order; a Spark frame gives a Spark frame."""
+        """A Series of labels or values in input order, with a pandas frame's index."""
         from sqltree.score.frames import predict
 
         return predict(self._fit.tree, source)
@@ -144,8 +144,8 @@ class Model:
     ) -> None:
         """Stream the input columns and `prediction` to a CSV or Parquet file, or a new table.
 
-        `output` is a path, or `sqltree.table(name, connection)` in the source's database, where
-        `view=True` makes a view. `proba=True` adds a probability per class.
+        `output` is a path, an open file for CSV, or `sqltree.table(name, connection)` in the
+        source's database, where `view=True` makes a view. `proba=True` adds each class's probability.
         """
         from sqltree.score.output import predict_to
 
@@ -162,23 +162,58 @@ class Model:
 
         return explain(self._fit, source, label)
 
-    def evaluate(self, source: Any, **options: Any) -> Evaluation:
+    def evaluate(
+        self,
+        source: Any,
+        *,
+        where: str | None = None,
+        positive: Any = None,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+    ) -> Evaluation:
         """Measure the predictions on rows that hold the target."""
         from sqltree.assess.evaluation import evaluate
 
-        return evaluate(self._fit, source, **options)
+        resources = Resources(memory_limit, threads)
+        return evaluate(self._fit, source, where=where, positive=positive, resources=resources)
 
-    def check_leaves(self, source: Any, **options: Any) -> pd.DataFrame:
+    def check_leaves(
+        self,
+        source: Any,
+        *,
+        where: str | None = None,
+        positive: Any = None,
+        confidence: float = 0.95,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+    ) -> pd.DataFrame:
         """Compare each leaf's rate or mean on new rows with that in training."""
-        from sqltree.assess.monitoring import check_leaves
+        from sqltree.assess.leaves import check_leaves
 
-        return check_leaves(self._fit, source, **options)
+        return check_leaves(
+            self._fit,
+            source,
+            where=where,
+            positive=positive,
+            confidence=confidence,
+            resources=Resources(memory_limit, threads),
+        )
 
-    def drift(self, source: Any, by: str | None = None, **options: Any) -> pd.DataFrame:
+    def drift(
+        self,
+        source: Any,
+        by: str | None = None,
+        *,
+        period: str | None = None,
+        where: str | None = None,
+        memory_limit: str | None = None,
+        threads: int | None = None,
+    ) -> pd.DataFrame:
         """How far the rows have moved between leaves since training, per value of `by`."""
         from sqltree.assess.monitoring import drift
 
-        return drift(self._fit, source, by, **options)
+        resources = Resources(memory_limit, threads)
+        return drift(self._fit, source, by, period=period, where=where, resources=resources)
 
     def to_sql(
         self,

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from sqltree.assess.evaluation import evaluate
-from sqltree.assess.monitoring import check_leaves, drift
+from sqltree.assess.leaves import check_leaves
+from sqltree.assess.monitoring import drift
 from sqltree.data.sources import open_source
-from sqltree.errors import DataError, UsageError, notice
+from sqltree.errors import UsageError, notice
 from sqltree.export.report import render_report
 from sqltree.files import whole_or_absent
 from sqltree.fit import Fit
@@ -22,12 +23,9 @@ def write_report(fit: Fit, path: Path, source: Any = None, by: str | None = None
     has_target = False
     if source is not None:
         with open_source(source, expected=(*tree.features, tree.target)) as dataset:
-            inputs = dataset.files
-            try:
-                dataset.find(tree.target.name)
-                has_target = True
-            except DataError as error:
-                notice(f"The report shows drift but no validation. {error}")
+            inputs, has_target = dataset.files, dataset.has(tree.target.name)
+        if not has_target:
+            notice(f"The source has no {tree.target.name!r}, so the report has no validation.")
     with whole_or_absent(path, protected=inputs) as temporary:
         page = render_report(
             fit,

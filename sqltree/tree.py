@@ -62,6 +62,11 @@ class Split:
     def n_branches(self) -> int:
         return self.test.n_branches + (self.missing == self.test.n_branches)
 
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        """The tests in the order in which a row tries them."""
+        return (self.test, *(surrogate.test for surrogate in self.surrogates))
+
 
 @dataclass(frozen=True)
 class Candidate:

@@ -10,7 +10,7 @@ from decimal import ROUND_FLOOR, Context
 from functools import lru_cache
 
 from sqltree.columns import Column, Kind
-from sqltree.tree import Split, Tree
+from sqltree.tree import Split, Test, Tree
 from sqltree.values import as_text
 
 _BRIEF_DIGITS = 6
@@ -42,9 +42,12 @@ class Span:
 
 
 def branch_span(split: Split, branch: int) -> Span:
-    """The values that the split's own test sends down a branch."""
-    test = split.test
-    missing = split.missing == branch and not split.surrogates
+    """The values that a split sends down a branch, surrogates and unseen categories apart."""
+    return placed(split.test, branch, split.missing == branch and not split.surrogates)
+
+
+def placed(test: Test, branch: int, missing: bool = False) -> Span:
+    """The values that a test sends down a branch."""
     if test.threshold is None:
         codes = test.groups[branch] if branch < len(test.groups) else ()
         return Span(codes=frozenset(codes), missing=missing)

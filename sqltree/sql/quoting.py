@@ -48,6 +48,8 @@ def literal(value: str | bool | int | float | None, dialect: Dialect) -> Sql:
     if isinstance(value, int):
         # Bare, a negative number after a minus sign would start a comment.
         return Sql(f"({value})" if value < 0 else f"{value}")
+    if isinstance(value, float) and dialect == "sqlite" and math.isfinite(value):
+        return _exact_arithmetic(value)
     if isinstance(value, float):
         # A bare 0.1 is a decimal, which compares differently from the nearest double.
         return Sql(f"CAST('{_digits(value)}' AS {_DOUBLE[dialect]})")
@@ -69,3 +71,17 @@ def _digits(value: float) -> str:
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
     return repr(float(value))
+
+
+def _exact_arithmetic(value: float) -> Sql:
+    """A double built from whole numbers: SQLite misreads the last bit of some decimals."""
+    whole, point, decimals = repr(value).partition(".")
+    if point and "e" not in decimals and len(whole + decimals) <= 15:
+        if value.as_integer_ratio()[1] <= 4:
+            return Sql(f"({value})" if value < 0 else f"{value + 0.0}")
+        return Sql(f"({int(whole + decimals)} / {10 ** len(decimals)}.0)")
+    fraction, exponent = math.frexp(value)
+    strides, rest = divmod(abs(exponent - 53), 62)
+    operator = " / " if exponent < 53 else " * "
+    factors = [f"{int(fraction * 2**53)}.0", *[str(2**62)] * strides, str(2**rest)]
+    return Sql(f"({operator.join(factors)})")

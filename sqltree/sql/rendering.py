@@ -26,6 +26,17 @@ def render(template: str, dialect: Dialect, /, **context: object) -> Sql:
     return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
 
 
+class Macros:
+    """A template's macros as functions, for expressions that nest as deep as a tree does."""
+
+    def __init__(self, template: str, dialect: Dialect) -> None:
+        self._module = _environment(dialect).get_template(f"{template}.sql").module
+
+    def __getattr__(self, name: str) -> Callable[..., Sql]:
+        macro = getattr(self._module, name)
+        return lambda *args: Sql(macro(*args).strip())
+
+
 def _checked(value: object) -> str:
     if isinstance(value, Sql):
         return value

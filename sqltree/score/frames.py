@@ -1,0 +1,71 @@
+"""Predictions as pandas objects, in input order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sqltree.data.sources import open_source
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb import DuckDBEngine
+from sqltree.errors import UsageError
+from sqltree.score.arrays import Array, Columns, typed_columns
+from sqltree.score.routing import needed_columns, scored
+from sqltree.sql import Sql
+from sqltree.tree import Tree
+from sqltree.values import labels
+
+
+def predict(tree: Tree, source: Any) -> pd.Series[Any]:
+    columns = in_memory(tree, source)
+    predicted = columns.predicted if columns else _in_engine(tree, source, ["predicted"])[:, 0]
+    return as_predictions(tree, predicted, index_of(source))
+
+
+def predict_proba(tree: Tree, source: Any) -> pd.DataFrame:
+    if tree.is_regression:
+        raise UsageError("A regression tree has no probabilities. Use predict.")
+    classes = labels(tree.target)
+    names = [f"p{code}" for code in range(len(classes))]
+    columns = in_memory(tree, source)
+    shares = columns.amounts if columns else _in_engine(tree, source, names)
+    return pd.DataFrame(shares, index_of(source), classes, dtype=float, copy=False)
+
+
+def apply(tree: Tree, source: Any) -> pd.Series[int]:
+    columns = in_memory(tree, source)
+    node_ids = columns.node_ids if columns else _in_engine(tree, source, ["node_id"])[:, 0]
+    return pd.Series(node_ids.astype(np.int64), index_of(source), name="node_id", copy=False)
+
+
+def in_memory(tree: Tree, source: Any) -> Columns | None:
+    return typed_columns(tree, source) if isinstance(source, pd.DataFrame) else None
+
+
+def index_of(source: Any) -> pd.Index[Any] | None:
+    return source.index if isinstance(source, pd.DataFrame) else None
+
+
+def as_predictions(tree: Tree, predicted: Array, index: pd.Index[Any] | None) -> pd.Series[Any]:
+    """Class codes as labels in their own type; values as they are."""
+    if tree.is_regression:
+        return pd.Series(predicted, index, dtype=float, name="prediction")
+    classes = pd.Series(labels(tree.target))
+    chosen = classes.array.take(predicted.astype(np.intp, copy=False))
+    return pd.Series(chosen, index, dtype=classes.dtype, name="prediction", copy=False)
+
+
+def fetch_frame(engine: Engine, query: Sql, names: Sequence[str]) -> pd.DataFrame:
+    """The named columns of a query's rows."""
+    query = engine.render("predict/chosen", rows=query, names=names)
+    if not isinstance(engine, DuckDBEngine):
+        return pd.DataFrame(engine.fetch(query), columns=list(names))
+    return engine.connection.table(engine.materialise(query, "scored")).df()
+
+
+def _in_engine(tree: Tree, source: Any, names: Sequence[str]) -> Array:
+    with open_source(source, expected=needed_columns(tree)) as dataset:
+        return fetch_frame(dataset.engine, scored(dataset, tree), names).to_numpy()

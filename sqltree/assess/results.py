@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
@@ -39,7 +40,7 @@ class Evaluation(Mapping[str, Any]):
     ks: float | None = None
     log_loss: float | None = None
     brier: float | None = None
-    expected_cost: float | None = None  # per row; only for a model with costs
+    expected_cost: float | None = None  # per row; an error costs 1 unless the model has costs
     positive: Any = None  # the class that `auc`, `ks` and `gains` speak of
     precision: Mapping[Any, float | None] | None = None  # by label
     recall: Mapping[Any, float | None] | None = None
@@ -79,9 +80,10 @@ class Evaluation(Mapping[str, Any]):
         if self.positive is not None:
             rows.append(["positive class", str(self.positive)])
         style = "{:,.6g}" if self.confusion is None else "{:.4f}"
-        rows += [
-            [title, style.format(self[name])] for name, title in _HEADLINE.items() if name in self
-        ]
+        scores = {name: self[name] for name in _HEADLINE if name in self}
+        if self.accuracy is not None and math.isclose(self.accuracy + (self.expected_cost or 0), 1):
+            scores.pop("expected_cost", None)  # only the error rate again
+        rows += [[_HEADLINE[name], style.format(score)] for name, score in scores.items()]
         return "\n\n".join(filter(None, [_aligned(rows), self._by_class(), self._by_decile()]))
 
     def _by_class(self) -> str:

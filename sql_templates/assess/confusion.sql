@@ -1,0 +1,25 @@
+{# One row per label and predicted class in the table `outcomes`, with its summed losses.
+   A probability under `least` counts as `least` in the log loss. #}
+{% from "assess/probability.sql" import probability_of %}
+SELECT
+    subject,
+    actual,
+    predicted,
+    sum(n) AS n,
+    sum(weight) AS weight,
+    sum(bad_frequency) AS bad_frequency,
+    sum(bad_weight) AS bad_weight,
+    sum(weight * -ln(greatest(right_answer, {{ least | literal }}))) AS log_loss,
+    sum(weight * (1 - 2 * right_answer + squares)) AS brier
+FROM (
+    SELECT
+        outcomes.*,
+        {{ probability_of("actual", n_classes) }} AS right_answer,
+        {# In brackets by the dozen, as engines limit how deeply sums nest. #}
+        {% for dozen in range(n_classes) | batch(12) %}
+        {{ "" if loop.first else "+ " }}({% for k in dozen %}{{ "" if loop.first else " + " }}p{{ k }} * p{{ k }}{% endfor %})
+        {% endfor %}
+        AS squares
+    FROM {{ outcomes }} AS outcomes
+) AS judged
+GROUP BY subject, actual, predicted

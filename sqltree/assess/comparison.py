@@ -1,0 +1,180 @@
+"""Where two trees differ, and how many rows the difference reaches."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from sqltree.assess.results import Diff
+from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, total, whole
+from sqltree.columns import Column
+from sqltree.data.dataset import Dataset
+from sqltree.data.sources import open_source
+from sqltree.engines.base import Row
+from sqltree.errors import UsageError
+from sqltree.export.conditions import describe_branch, describe_split
+from sqltree.export.outcomes import used_features
+from sqltree.export.query import scoring_query
+from sqltree.export.rules import rule
+from sqltree.fit import Fit
+from sqltree.options import Resources
+from sqltree.score.routing import needed_columns, scored
+from sqltree.sql import identifier
+from sqltree.tree import Split, Test, Tree
+from sqltree.values import as_text, labels
+
+_COLUMNS = ["node_a", "node_b", "rule", "change", "a", "b"]
+_ROUNDING = 1e-9  # of a probability, or of the target's standard deviation
+
+
+def diff(
+    a: Fit,
+    b: Fit,
+    source: Any = None,
+    *,
+    where: str | None = None,
+    resources: Resources = NO_LIMITS,
+) -> Diff:
+    import pandas as pd
+
+    if a.tree.is_regression != b.tree.is_regression:
+        raise UsageError("One model predicts classes and the other a number. Give two of a kind.")
+    nodes = pd.DataFrame(_differences(a.tree, b.tree), columns=_COLUMNS)
+    if source is None:
+        if where is not None:
+            raise UsageError("where picks rows of the source. Give a source too.")
+        return Diff(nodes)
+    with open_source(source, resources, expected=a.tree.features) as dataset:
+        groups = _changes(dataset, a, b.tree, where)
+        check_found(groups, dataset, where)
+    check_amounts(groups, a, "frequency")
+    n = whole(total(groups, "n"))
+    if a.tree.is_regression:
+        share, mean = total(groups, "changed") / n, total(groups, "total_change") / n
+        return Diff(nodes, n, share, mean_change=mean)
+    before, after = labels(a.tree.target), labels(b.tree.target)
+    changed = [
+        (before[group["earlier"]], after[group["predicted"]], whole(group["n"]))
+        for group in sorted(groups, key=lambda g: (-g["n"], g["earlier"], g["predicted"]))
+        if _label(a.tree, group["earlier"]) != _label(b.tree, group["predicted"])
+    ]
+    share = sum(rows for _, _, rows in changed) / n
+    return Diff(nodes, n, share, transitions=pd.DataFrame(changed, columns=["a", "b", "n"]))
+
+
+def _changes(dataset: Dataset, a: Fit, b: Tree, where: str | None) -> list[Row]:
+    """One scan: the rows scored by `a` carry the columns that `b` needs."""
+    engine, extra = dataset.engine, needed_columns(b)
+    pairs = [(f"e{place}", f"v{feature}") for place, feature in enumerate(used_features(b))]
+    carried, places = {"predicted": "earlier"}, {}
+    if a.options.frequency is not None and dataset.has(a.options.frequency):
+        carried[f"e{len(extra)}"], places["frequency"] = "e0", 0
+        extra.append(Column(a.options.frequency, "number"))
+    rows = scored(dataset, a.tree, extra, where=where)
+    rows = engine.render("predict/named", rows=rows, pairs=[*pairs, *carried.items()])
+    names = [identifier(name, engine.dialect) for name in carried.values()]
+    rows = scoring_query(b, engine.dialect, rows, names)
+    return engine.run(
+        "assess/changes",
+        rows=engine.render("assess/weighted", rows=rows, places=places, shared=False),
+        regression=b.is_regression,
+        rounding=_rounding(a.tree),
+    )
+
+
+def _differences(a: Tree, b: Tree) -> Iterator[tuple[int, int, str, str, str, str]]:
+    """Walk both trees in step. Below splits that ask different questions, nothing corresponds."""
+    pairs = [(0, 0)]
+    for id_a, id_b in pairs:
+        split_a, split_b = a.nodes[id_a].split, b.nodes[id_b].split
+        if split_a is None and split_b is None:
+            change, describe = _leaf_change(a, id_a, b, id_b), _describe_node
+        elif split_a is None or split_b is None:
+            change, describe = "split added" if split_b else "split removed", _describe_node
+        else:
+            change, describe = _test_change(a, split_a.test, b, split_b.test), _describe_node
+            if change in (None, "threshold"):
+                pairs += zip(a.nodes[id_a].children, b.nodes[id_b].children, strict=False)
+            elif change == "categories":
+                groups_a, groups_b = _meaning(a, split_a.test)[-1], _meaning(b, split_b.test)[-1]
+                pairs += [
+                    (child, b.nodes[id_b].children[groups_b.index(group)])
+                    for child, group in zip(a.nodes[id_a].children, groups_a, strict=False)
+                    if group in groups_b
+                ]
+            if change is None and _missing_route(a, split_a) != _missing_route(b, split_b):
+                change, describe = "missing values", _describe_missing
+        if change:
+            yield id_a, id_b, rule(a, id_a), change, describe(a, id_a), describe(b, id_b)
+
+
+def _leaf_change(a: Tree, id_a: int, b: Tree, id_b: int) -> str | None:
+    if a.is_regression:
+        gap = abs(a.evidence(id_a).mean - b.evidence(id_b).mean)
+        return "prediction" if gap > _rounding(a) else None
+    if _label(a, a.predicted_class(id_a)) != _label(b, b.predicted_class(id_b)):
+        return "prediction"
+    before, after = (
+        {_label(tree, code): share for code, share in enumerate(tree.probabilities(node_id))}
+        for tree, node_id in ((a, id_a), (b, id_b))
+    )
+    moved = any(abs(before.get(k, 0) - after.get(k, 0)) > _ROUNDING for k in before | after)
+    return "probabilities" if moved else None
+
+
+def _test_change(a: Tree, test_a: Test, b: Tree, test_b: Test) -> str | None:
+    before, after = _meaning(a, test_a), _meaning(b, test_b)
+    if before[0] != after[0] or (test_a.threshold is None) != (test_b.threshold is None):
+        return "feature"
+    if before == after:
+        return None
+    return "categories" if test_a.threshold is None else "threshold"
+
+
+def _meaning(tree: Tree, test: Test) -> tuple[str, float | None, bool, list[set[str]]]:
+    """A test in names and values, as positions and codes differ from tree to tree."""
+    column = tree.features[test.feature]
+    levels = column.levels or ()
+    groups = [{as_text(column.kind, levels[code]) for code in group} for group in test.groups]
+    return column.name, test.threshold, test.reversed, groups
+
+
+def _missing_route(tree: Tree, split: Split) -> list[object]:
+    return [split.missing, *(_meaning(tree, surrogate.test) for surrogate in split.surrogates)]
+
+
+def _describe_node(tree: Tree, node_id: int) -> str:
+    if split := tree.nodes[node_id].split:
+        if split.test.threshold is not None:
+            return describe_branch(tree.features, split, 0, exact=True)
+        return describe_split(tree.features, split)
+    if tree.is_regression:
+        return f"predicts {tree.evidence(node_id).mean:.12g}"
+    code = tree.predicted_class(node_id)
+    return f"predicts {_label(tree, code)} ({tree.probabilities(node_id)[code]:.2%})"
+
+
+def _describe_missing(tree: Tree, node_id: int) -> str:
+    split = tree.nodes[node_id].split
+    assert split is not None
+    routes = [
+        "by " + describe_split(tree.features, Split(surrogate.test, "stop"))
+        for surrogate in split.surrogates
+    ]
+    if isinstance(split.missing, str):
+        routes.append({"spread": "spread over the branches", "stop": "stop here"}[split.missing])
+    else:
+        plain = replace(split, saw_missing=False)
+        routes.append("go with " + describe_branch(tree.features, plain, split.missing))
+    return ", else ".join(routes)
+
+
+def _label(tree: Tree, code: int) -> str:
+    return as_text(tree.target.kind, (tree.target.levels or ())[code])
+
+
+def _rounding(tree: Tree) -> float:
+    root = tree.nodes[0].stats
+    return _ROUNDING * math.sqrt(root.variance) + 2 * math.ulp(root.mean)

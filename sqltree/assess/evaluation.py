@@ -1,0 +1,145 @@
+"""Scores a model's predictions against the target, from one scan of the source."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from sqltree.assess.results import Evaluation
+from sqltree.assess.rows import NO_LIMITS, chosen_positive, labelled, total, weighted_rows, whole
+from sqltree.data.dataset import Dataset
+from sqltree.data.sources import open_source
+from sqltree.engines.base import Row
+from sqltree.fit import Fit
+from sqltree.options import Resources
+from sqltree.tree import Tree
+from sqltree.values import to_python
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Evaluation", "evaluate"]
+
+# Keeps the log loss finite when a pure leaf is wrong. scikit-learn clips at the same value.
+_LEAST_PROBABILITY = sys.float_info.epsilon
+
+
+def evaluate(
+    fit: Fit,
+    source: Any,
+    *,
+    where: str | None = None,
+    positive: Any = None,
+    resources: Resources = NO_LIMITS,
+) -> Evaluation:
+    positive_code = chosen_positive(fit, positive)
+    with open_source(source, resources, expected=(*fit.tree.features, fit.tree.target)) as dataset:
+        if fit.tree.is_regression:
+            return _regression(dataset, fit, where)
+        return _classification(dataset, fit, where, positive_code)
+
+
+def _regression(dataset: Dataset, fit: Fit, where: str | None) -> Evaluation:
+    groups = dataset.engine.run(
+        "assess/moments",
+        rows=weighted_rows(dataset, fit, fit.tree.target, where),
+        centre=fit.tree.nodes[0].stats.mean,
+        errors=True,
+    )
+    nodes, left_out = labelled(groups, dataset, fit, where)
+    weight, squared_error = total(nodes, "weight"), total(nodes, "squared_error")
+    mean = math.fsum(node["weight"] * node["mean"] for node in nodes) / weight
+    deviation = math.fsum(
+        node["deviation"] + node["weight"] * (node["mean"] - mean) ** 2 for node in nodes
+    )
+    varies = min(node["lowest"] for node in nodes) < max(node["highest"] for node in nodes)
+    return Evaluation(
+        n=whole(total(nodes, "n")),
+        n_without_target=left_out,
+        rmse=math.sqrt(squared_error / weight),
+        mae=total(nodes, "absolute_error") / weight,
+        r2=1 - squared_error / deviation if varies and deviation else None,
+    )
+
+
+def _classification(
+    dataset: Dataset, fit: Fit, where: str | None, positive: int | None
+) -> Evaluation:
+    import pandas as pd
+
+    engine, tree = dataset.engine, fit.tree
+    classes = tree.target.levels or ()
+    rows = weighted_rows(dataset, fit, tree.target, where)
+    outcomes = engine.materialise(
+        engine.render("assess/outcomes", rows=rows, classes=classes), "outcomes"
+    )
+    table = {"outcomes": outcomes, "n_classes": len(classes)}
+    groups = engine.run("assess/confusion", least=_LEAST_PROBABILITY, **table)
+    cells, left_out = labelled(groups, dataset, fit, where)
+
+    present = {cell["actual"] for cell in cells}
+    ranked = sorted(present - {-1} if positive is None else present & {positive})
+    separations = []
+    if ranked and len(present) > 1:
+        separations = engine.run("assess/separation", codes=ranked, **table)
+    gains = None
+    if positive in present:
+        gains = pd.DataFrame(engine.run("assess/gains", code=positive, **table))
+
+    weight = total(cells, "weight")
+    confusion = _confusion(cells, tree)
+    right = [cell for cell in cells if cell["actual"] == cell["predicted"]]
+    return Evaluation(
+        n=whole(total(cells, "n")),
+        n_without_target=left_out,
+        accuracy=total(right, "weight") / weight,
+        auc=fmean(row["auc"] for row in separations) if separations else None,
+        ks=separations[0]["ks"] if separations and positive is not None else None,
+        log_loss=total(cells, "log_loss") / weight,
+        # With two classes, the convention is to count the error of one probability only.
+        brier=total(cells, "brier") / weight / (2 if len(classes) == 2 else 1),
+        expected_cost=math.fsum(cell["weight"] * _cost(cell, tree) for cell in cells) / weight,
+        positive=None if positive is None else to_python(tree.target.kind, classes[positive]),
+        precision=_shares_right(confusion.to_dict("dict"), list(confusion.index)),
+        recall=_shares_right(confusion.to_dict("index"), list(confusion.index)),
+        confusion=confusion,
+        gains=gains,
+    )
+
+
+def _confusion(cells: Sequence[Row], tree: Tree) -> pd.DataFrame:
+    """Labels that training never saw get rows after the model's classes."""
+    import pandas as pd
+
+    classes = tree.target.levels or ()
+    unseen = sorted({cell["subject"] for cell in cells if cell["actual"] < 0})
+    matrix = {value: [0] * len(classes) for value in (*classes, *unseen)}
+    for cell in cells:
+        weight = cell["weight"]
+        matrix[cell["subject"]][cell["predicted"]] = int(weight) if weight % 1 == 0 else weight
+    labels = [to_python(tree.target.kind, value) for value in matrix]
+    return pd.DataFrame(
+        list(matrix.values()),
+        index=pd.Index(labels, name="actual"),
+        columns=pd.Index(labels[: len(classes)], name="predicted"),
+    )
+
+
+def _shares_right(lines: dict[Any, Any], labels: Sequence[Any]) -> dict[Any, float | None]:
+    """For each row or column of the confusion matrix, the diagonal's share; None if empty."""
+    totals = {label: sum(line.values()) for label, line in lines.items()}
+    return {
+        label: lines[label].get(label, 0) / totals[label] if totals.get(label) else None
+        for label in labels
+    }
+
+
+def _cost(cell: Row, tree: Tree) -> float:
+    actual: int = cell["actual"]
+    predicted: int = cell["predicted"]
+    if tree.costs is None or actual < 0:
+        return float(actual != predicted)
+    return tree.costs[actual][predicted]

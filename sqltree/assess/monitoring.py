@@ -1,0 +1,119 @@
+"""Watches a model on later rows: whether its leaves still hold, and whether rows have moved."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from sqltree.assess.leaves import check_leaves
+from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, weighted_rows, whole
+from sqltree.columns import Column
+from sqltree.data.dataset import Dataset
+from sqltree.data.sources import open_source
+from sqltree.errors import DataError, UsageError
+from sqltree.fit import Fit
+from sqltree.options import Resources
+from sqltree.tree import Tree
+from sqltree.values import to_python
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["check_leaves", "drift"]
+
+MAX_PERIODS = 10_000
+_UNITS = ("day", "week", "month", "quarter", "year")
+_PER_DAY = {"date": 1.0, "timestamp": 86_400e6}
+_MOVES_LISTED = 3
+_LEAST_MOVE = 1e-14  # a smaller part of the PSI is rounding
+
+
+def drift(
+    fit: Fit,
+    source: Any,
+    by: str | None = None,
+    *,
+    period: str | None = None,
+    where: str | None = None,
+    resources: Resources = NO_LIMITS,
+) -> pd.DataFrame:
+    import pandas as pd
+
+    if by is not None and not isinstance(by, str):
+        raise UsageError(f"by must be the name of one column, not {by!r}.")
+    if period is not None and period not in _UNITS:
+        raise UsageError(f"period must be one of {', '.join(_UNITS)}, not {period!r}.")
+    with open_source(source, resources, expected=fit.tree.features) as dataset:
+        column = None if by is None else _period_column(dataset, fit.tree, by)
+        per_day = _PER_DAY.get(column.kind) if column else None
+        if period and not per_day:
+            raise UsageError("period groups dates. Give a column of dates or timestamps as by.")
+        unit = (period or "month") if per_day else None
+        groups = dataset.engine.run(
+            "assess/tally",
+            rows=weighted_rows(dataset, fit, column, where, in_parts=True),
+            unit=unit,
+            per_day=per_day,
+            most=MAX_PERIODS + 1,
+        )
+        check_found(groups, dataset, where)
+    check_amounts(groups, fit, "frequency")
+    counts: dict[Any, dict[int, float]] = defaultdict(dict)
+    for group in sorted(groups, key=lambda group: group["place"]):
+        counts[group["subject"]][group["node_id"]] = group["n"]
+    if len(counts) > MAX_PERIODS:
+        raise DataError(f"Column {by!r} gives over {MAX_PERIODS:,} periods. Use a coarser one.")
+    frame = pd.DataFrame(_stability(fit.tree, by_node) for by_node in counts.values())
+    names = [_period_name(value, column, unit) for value in counts]
+    frame.insert(0, "period", pd.Series(names, dtype=object if None in names else None))
+    return frame
+
+
+def _period_column(dataset: Dataset, tree: Tree, by: str) -> Column:
+    """A feature is read as it was in training. Whole numbers keep every digit."""
+    name = dataset.find(by)
+    own = next((feature for feature in tree.features if feature.name == name), None)
+    column = own or dataset.columns([name])[0]
+    if column is None:
+        raise DataError(f"Column {name!r} holds nested values, which cannot name a period.")
+    if own is None and column.kind == "integer":
+        return Column(name, "integer", (), column.reading)
+    return column
+
+
+def _period_name(value: Any, column: Column | None, unit: str | None) -> Any:
+    if column is None:
+        return "all"
+    if value is None:
+        return None
+    if isinstance(value, date):
+        month = f"{value.year:04d}-{value.month:02d}"
+        quarter = f"{value.year:04d}-Q{(value.month + 2) // 3}"
+        return {"year": month[:4], "quarter": quarter, "month": month}.get(unit or "", str(value))
+    return whole(value) if column.kind == "integer" else to_python(column.kind, value)
+
+
+def _stability(tree: Tree, counts: Mapping[int, float]) -> dict[str, Any]:
+    """One period's PSI. Rows that stop at an inner node form a group, empty in training."""
+    trained = {leaf: tree.nodes[leaf].stats.n for leaf in tree.leaves}
+    n_train, n = math.fsum(trained.values()), math.fsum(counts.values())
+    moves = []
+    for node_id in trained.keys() | counts.keys():
+        before, after = trained.get(node_id, 0) / n_train, counts.get(node_id, 0) / n
+        # An empty side counts as half a row, but never as more than the other side.
+        old, new = before or min(0.5 / n_train, after), after or min(0.5 / n, before)
+        if old != new and (part := (new - old) * math.log(new / old)) > _LEAST_MOVE:
+            moves.append((part, node_id, before, after))
+    largest = sorted(moves, key=lambda move: (-move[0], move[1]))[:_MOVES_LISTED]
+    return {
+        "n": whole(n),
+        "psi": math.fsum(move[0] for move in moves),
+        "moved_most": [node_id for _, node_id, _, _ in largest],
+        "moves": "; ".join(
+            f"{'leaf' if node_id in trained else 'node'} {node_id}: {before:.1%} to {after:.1%}"
+            for _, node_id, before, after in largest
+        ),
+    }

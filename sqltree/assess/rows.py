@@ -1,0 +1,142 @@
+"""A source's rows as the tree routes them, with the model's weights and frequencies."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqltree.columns import Column, Value
+from sqltree.data.dataset import Dataset
+from sqltree.data.limits import MAX_CLASSES
+from sqltree.engines.base import Row
+from sqltree.errors import DataError, notice
+from sqltree.export.outcomes import spreads, used_features
+from sqltree.export.query import _walk
+from sqltree.fit import Fit
+from sqltree.options import Resources
+from sqltree.score.routing import needed_columns, scored
+from sqltree.sql import Sql
+from sqltree.tree import Tree
+from sqltree.values import as_text, positive_class
+
+NO_LIMITS = Resources()
+_LABELS_LISTED = 5
+
+
+def chosen_positive(fit: Fit, positive: Any) -> int | None:
+    return positive_class(fit.tree.target, fit.options.positive if positive is None else positive)
+
+
+def weighted_rows(
+    dataset: Dataset, fit: Fit, subject: Column | None, where: str | None, *, in_parts: bool = False
+) -> Sql:
+    """The rows of `assess/weighted.sql`: whole, or `in_parts` where the tree spreads them."""
+    columns = {
+        role: Column(name, "number") for role, name in _amounts(fit).items() if dataset.has(name)
+    }
+    if subject is not None:
+        columns["subject"] = subject
+    extra, shared = list(columns.values()), in_parts and spreads(fit.tree)
+    return dataset.engine.render(
+        "assess/weighted",
+        rows=(_parts if shared else scored)(dataset, fit.tree, extra, where=where),
+        places={role: place for place, role in enumerate(columns)},
+        shared=shared,
+    )
+
+
+def check_found(groups: Sequence[Row], dataset: Dataset, where: str | None) -> None:
+    if not groups:
+        passing = f" where {' '.join(where.split())}" if where else ""
+        raise DataError(f"There are no rows to assess in {dataset.label}{passing}.")
+
+
+def check_amounts(groups: Sequence[Row], fit: Fit, role: str) -> None:
+    if any(group[f"bad_{role}"] for group in groups):
+        raise DataError(
+            f"The {role} column {_amounts(fit)[role]!r} has missing or negative values. "
+            "Correct them, or leave such rows out with where."
+        )
+
+
+def labelled(
+    groups: Sequence[Row], dataset: Dataset, fit: Fit, where: str | None
+) -> tuple[list[Row], float]:
+    """The groups whose `subject` is a target value, checked, and the rows in the others."""
+    target = fit.tree.target
+    check_found(groups, dataset, where)
+    kept = [group for group in groups if group["subject"] is not None]
+    if not kept:
+        raise DataError(f"The target {target.name!r} is missing in every row of {dataset.label}.")
+    for role, name in _amounts(fit).items():
+        check_amounts(kept, fit, role)
+        if not dataset.has(name):
+            notice(f"There is no {role} column {name!r} in {dataset.label}, so each row's is 1.")
+    if target.levels is not None:
+        _check_labels(kept, dataset, target)
+    left_out = whole(sum(group["n"] or 0 for group in groups if group["subject"] is None))
+    if left_out:
+        notice(f"Left out {counted(left_out)} without a value for {target.name!r}.")
+    return kept, left_out
+
+
+def total(groups: Sequence[Row], name: str) -> float:
+    return math.fsum(group[name] for group in groups)
+
+
+def whole(count: float) -> float:
+    """A row count as an int, unless it really is fractional."""
+    return round(count) if abs(count - round(count)) < 1e-6 else count
+
+
+def counted(rows: float) -> str:
+    return f"{whole(rows):,.12g} row{'s' * (whole(rows) != 1)}"
+
+
+def _parts(dataset: Dataset, tree: Tree, extra: Sequence[Column], where: str | None) -> Sql:
+    """Route rows whole as far as they go, then share out the few that a split spreads."""
+    stopping = tuple(
+        replace(node, split=replace(node.split, missing="stop"))
+        if node.split and node.split.missing == "spread"
+        else node
+        for node in tree.nodes
+    )
+    carried = [*extra, *needed_columns(tree)]
+    walk = _walk(tree)
+    return dataset.engine.render(
+        "assess/parts",
+        rows=scored(dataset, replace(tree, nodes=stopping), carried, where=where),
+        n_carried=len(extra),
+        features=[(feature, tree.features[feature].levels) for feature in used_features(tree)],
+        steps=[(place, *step) for place, step in enumerate(walk.steps)],
+        moves=walk.moves,
+        fallbacks=walk.fallbacks,
+    )
+
+
+def _amounts(fit: Fit) -> dict[str, str]:
+    named = {"frequency": fit.options.frequency, "weight": fit.options.weight}
+    return {role: name for role, name in named.items() if name is not None}
+
+
+def _check_labels(groups: Sequence[Row], dataset: Dataset, target: Column) -> None:
+    def listed(labels: Sequence[Value]) -> str:
+        texts = [repr(as_text(target.kind, label)) for label in labels[:_LABELS_LISTED]]
+        return ", ".join(texts) + (", ..." if labels[_LABELS_LISTED:] else "")
+
+    classes = target.levels or ()
+    found = {group["subject"] for group in groups}
+    unseen = found.difference(classes)
+    if unseen == found or len(unseen) > MAX_CLASSES:
+        raise DataError(
+            f"Column {target.name!r} of {dataset.label} holds {listed(sorted(unseen))}, but the "
+            f"model's classes are {listed(classes)}. Give the labels as they were in training."
+        )
+    if unseen:
+        rows = sum(group["n"] for group in groups if group["subject"] in unseen)
+        notice(
+            f"Training never saw the label of {counted(rows)} ({listed(sorted(unseen))}). "
+            "Such rows count as wrongly predicted."
+        )

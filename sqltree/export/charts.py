@@ -11,6 +11,7 @@ from sqltree.columns import Column, Kind
 from sqltree.errors import UsageError, suggestion
 from sqltree.export import text
 from sqltree.export.axes import Axis, Series, bar_chart, count_axis, line_chart, round_ticks
+from sqltree.export.drawing import clip
 from sqltree.export.svg import Picture, plot
 from sqltree.fit import Fit
 from sqltree.tree import Tree
@@ -112,7 +113,7 @@ def impurity_curves() -> Picture:
 
 
 def drift_curve(periods: Sequence[str], psi: Sequence[float]) -> Picture:
-    x = Axis("Period", list(enumerate(periods)))
+    x = Axis("Period", [(place, clip(name, 140)) for place, name in enumerate(periods)])
     series = [Series("PSI", list(enumerate(psi)))]
     return Picture(line_chart("Drift by period", series, x, "Population stability index"))
 

@@ -1,4 +1,4 @@
-"""The shapes that pictures are made of, in pixels from the top left, and how much room text takes."""
+"""The shapes of a picture, in pixels from the top left, and how much room text takes."""
 
 from __future__ import annotations
 

@@ -136,9 +136,13 @@ def percent(share: float) -> str:
     return f"{share * 100:.1f}".removesuffix(".0") + "%"
 
 
+def count(amount: float) -> str:
+    """A number of rows, which is fractional where C4.5 has spread some."""
+    return f"{amount:,.1f}".removesuffix(".0") if amount >= 1 else f"{amount:.2g}"
+
+
 def counted(amount: float, one: str = "row", many: str = "rows") -> str:
-    text = f"{amount:,.1f}".removesuffix(".0") if amount >= 1 else f"{amount:.2g}"
-    return f"{text} {one if text == '1' else many}"
+    return f"{count(amount)} {one if count(amount) == '1' else many}"
 
 
 def distribution(tree: Tree, node_id: int) -> str:

@@ -1,0 +1,5 @@
+"""The `sqltree` command."""
+
+from sqltree.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,121 @@
+"""Runs one command, and turns whatever happens into an exit status and at most one line."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from sqltree.cli import assessing, learning, steering, terminal, using
+from sqltree.cli.declaring import add_command, finished, new_app
+from sqltree.errors import SqltreeError, UsageError
+
+_SUCCESS, _BAD_DATA, _BAD_USAGE, _INTERRUPTED = 0, 1, 2, 130
+
+_PANELS: dict[str, dict[str, Callable[..., None]]] = {
+    "Train": {"train": learning.train, "inspect": learning.inspect, "splits": learning.splits},
+    "Use a stored model": {
+        "predict": using.predict,
+        "show": using.show,
+        "export": using.export,
+        "report": using.report,
+        "list": using.list_models,
+        "delete": using.delete,
+    },
+    "Validate and monitor": {
+        "evaluate": assessing.evaluate,
+        "check-leaves": assessing.check_leaves,
+        "drift": assessing.drift,
+        "diff": assessing.diff,
+    },
+    "Edit": {
+        "prune": steering.prune,
+        "force-split": steering.force_split,
+        "grow": steering.grow,
+        "snip": steering.snip,
+        "refit": steering.refit,
+    },
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command in `arguments`, by default the program's own; return the exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    terminal.prepare_streams()
+    program = _program(arguments[0])
+    flags = _flags(program, arguments[0])
+    try:
+        with terminal.notices(flags), program.make_context("sqltree", arguments) as context:
+            program.invoke(context)
+        sys.stdout.flush()
+    except typer.Exit as finish:
+        return finish.exit_code
+    except KeyboardInterrupt:
+        terminal.tell("Interrupted.")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has seen enough. Python would flush again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except typer.TyperException as error:
+        command = f"sqltree {arguments[0]}" if flags else "sqltree"
+        return _fail(f"{error.format_message().rstrip('.')} (see {command} --help)", _BAD_USAGE)
+    except SqltreeError as error:
+        status = _BAD_USAGE if isinstance(error, UsageError) else _BAD_DATA
+        return _fail(terminal.with_flags(str(error), flags), status)
+    except MemoryError:
+        return _fail("Out of memory. Lower --memory-limit, so that work spills to disk.", _BAD_DATA)
+    except OSError as error:
+        return _fail(str(error), _BAD_DATA)
+    except Exception as error:
+        if os.environ.get("SQLTREE_TRACEBACK"):
+            raise
+        remedy = "This is a fault in sqltree. Set SQLTREE_TRACEBACK=1 to see where."
+        return _fail(f"Unexpected {type(error).__name__}: {error}. {remedy}", _BAD_DATA)
+    return _SUCCESS
+
+
+def _fail(message: str, status: int) -> int:
+    terminal.tell(f"Error: {message}")
+    return status
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.show(f"sqltree {version('sqltree-learn')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Grow exact ID3, C4.5 and CART decision trees in SQL, where the data lives.
+
+    \b
+    sqltree train loans.parquet --target defaulted --db models.duckdb
+    sqltree predict new.csv --db models.duckdb --output scored.csv
+    """
+
+
+def _program(first_argument: str) -> Any:
+    """Declaring flags takes time, so a command that is named is the only one declared."""
+    app = new_app(_root)
+    named = any(first_argument in commands for commands in _PANELS.values())
+    for panel, commands in _PANELS.items():
+        for name, function in commands.items():
+            if name == first_argument or not named:
+                add_command(app, name, function, panel)
+    return finished(app)
+
+
+def _flags(program: Any, name: str) -> dict[str, str]:
+    """The flags of a command, by the names that Python gives them."""
+    parameters = program.commands[name].params if name in program.commands else ()
+    return {p.name: p.opts[0] for p in parameters if p.opts[0].startswith("--")}

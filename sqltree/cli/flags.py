@@ -1,0 +1,144 @@
+"""The flags that several commands share: where the rows are, where the model is, and resources."""
+
+from dataclasses import asdict, dataclass, fields
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+import sqltree
+from sqltree import store
+from sqltree.cli.declaring import flag
+from sqltree.errors import UsageError
+from sqltree.fit import Fit
+from sqltree.model import Model
+from sqltree.options import Resources
+
+_CSV = "Reading CSV"
+_SERVER = "Reading from a database or Spark"
+_MODEL = "Stored model"
+_RESOURCES = "Resources"
+
+Database = Annotated[
+    str, flag(_MODEL, "FILE|URL", "The DuckDB file or PostgreSQL URL that holds the models.")
+]
+NodeId = Annotated[int, flag(None, "ID", "The node, by the number that `show` prints.")]
+ShownDepth = Annotated[int | None, flag(None, "N", "Show only this many levels.")]
+
+
+@dataclass(frozen=True)
+class _CsvFlags:
+    """By the names that `sqltree.csv` gives them."""
+
+    delimiter: Annotated[
+        str | None, flag(_CSV, "CHAR", "What separates cells; write tab for a tab.")
+    ] = None
+    encoding: Annotated[str | None, flag(_CSV, "NAME", "Such as cp1252 or utf-16.")] = None
+    header: Annotated[bool | None, flag(_CSV, None, "Whether the first row holds names.")] = None
+    skip: Annotated[int | None, flag(_CSV, "N", "Lines to skip at the top.")] = None
+    decimal: Annotated[str | None, flag(_CSV, "CHAR", "The decimal mark.")] = None
+    thousands: Annotated[str | None, flag(_CSV, "CHAR", "The thousands separator.")] = None
+    date_format: Annotated[str | None, flag(_CSV, "FORMAT", "Such as %d/%m/%Y.")] = None
+    missing_values: Annotated[
+        list[str] | None,
+        flag(_CSV, "TEXT", "Text that means missing (repeat it).", "--missing-value"),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Data(_CsvFlags):
+    """Where the rows are, and how to read them."""
+
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE", help="Files, folders or globs: Parquet, CSV, JSON."),
+    ] = None
+    connect: Annotated[
+        str | None, flag(_SERVER, "FILE|URL", "A DuckDB file or a PostgreSQL URL.")
+    ] = None
+    table: Annotated[str | None, flag(_SERVER, "NAME", "Read this table or view there.")] = None
+    query: Annotated[str | None, flag(_SERVER, "SQL", "Read this query's rows there.")] = None
+    spark: Annotated[
+        str | None, flag(_SERVER, "MASTER", "Read Parquet paths or a table through Spark.")
+    ] = None
+
+    def source(self) -> Any:
+        source = self.optional_source()
+        if source is None:
+            raise UsageError("No data was given. Name a file, or give --connect and --table.")
+        return source
+
+    def optional_source(self) -> Any:
+        self._check()
+        if self.table is not None:
+            return sqltree.table(self.table, self.connection())
+        if self.query is not None:
+            return sqltree.query(self.query, self.connection())
+        return self.files(self.paths) if self.paths else None
+
+    def files(self, paths: list[str]) -> Any:
+        if self.spark is not None:
+            return self.connection().read.parquet(*paths)
+        where = paths[0] if len(paths) == 1 else paths
+        reading = self._reading()
+        return sqltree.csv(where, **reading) if reading else where
+
+    def connection(self) -> Any:
+        if self.spark is None:
+            return self.connect
+        return import_module("sqltree.engines.spark").session(self.spark)
+
+    def _reading(self) -> dict[str, Any]:
+        given = {field.name: getattr(self, field.name) for field in fields(_CsvFlags)}
+        if self.delimiter in ("tab", "\\t"):
+            given["delimiter"] = "\t"
+        given["missing"] = given.pop("missing_values") or None
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _check(self) -> None:
+        named = [self.table is not None, self.query is not None]
+        if sum([*named, bool(self.paths)]) > 1:
+            raise UsageError("Give only one source: files, --table or --query.")
+        if self.connect is not None and self.spark is not None:
+            raise UsageError("Give --connect or --spark, not both.")
+        if self.connect is not None and not any(named):
+            raise UsageError("--connect needs --table or --query to say which rows to read.")
+        if any(named) and self.connect is None and self.spark is None:
+            raise UsageError("--table and --query need a database. Give --connect FILE_OR_URL.")
+        if self._reading() and (self.spark is not None or not self.paths):
+            raise UsageError("The flags for reading CSV need a CSV file as the source. Drop them.")
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    db: Database
+    name: Annotated[
+        str | None, flag(_MODEL, "NAME", "Which model; not needed where there is only one.")
+    ] = None
+
+    def fit(self) -> Fit:
+        return store.load(self.db, self.name)
+
+    def model(self) -> Model:
+        return Model(self.fit())
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory_limit: Annotated[
+        str | None, flag(_RESOURCES, "SIZE", "Such as 2GB; work beyond it spills to disk.")
+    ] = None
+    threads: Annotated[int | None, flag(_RESOURCES, "N", "By default, one per core.")] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def resources(self) -> Resources:
+        return Resources(**self.given())
+
+
+@dataclass(frozen=True)
+class Running(Limits):
+    progress: Annotated[
+        bool | None, flag(_RESOURCES, None, "By default, a bar shows on long work in a terminal.")
+    ] = None

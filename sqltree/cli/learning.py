@@ -1,0 +1,104 @@
+"""The commands that start from data: train, inspect and splits."""
+
+from typing import Annotated, Any
+
+import sqltree
+from sqltree import store
+from sqltree.cli import terminal
+from sqltree.cli.declaring import flag
+from sqltree.cli.flags import Data, Limits, Running, StoredModel
+from sqltree.cli.steering import with_where
+from sqltree.cli.tabular import Format, print_frame
+from sqltree.cli.training_flags import Growing, Splitting, training_options
+from sqltree.cli.using import print_model
+from sqltree.errors import UsageError
+from sqltree.model import Model
+
+_STORING = "Storing the model"
+_AT_NODE = "At a node of a stored model"
+
+OptionalTarget = Annotated[str | None, flag(None, "COLUMN", "The column to predict.")]
+
+
+def train(
+    *,
+    target: Annotated[str, flag(None, "COLUMN", "The column to predict.")],
+    db: Annotated[
+        str | None, flag(_STORING, "FILE|URL", "Store it in this DuckDB file or PostgreSQL URL.")
+    ] = None,
+    name: Annotated[str | None, flag(_STORING, "NAME", "By default, the target's name.")] = None,
+    replace: Annotated[
+        bool, flag(_STORING, None, "Overwrite a model of that name.", "--replace")
+    ] = False,
+    splitting: Splitting,
+    growing: Growing,
+    data: Data,
+    running: Running,
+) -> None:
+    """Grow a tree, print it, and store it if --db is given.
+
+    \b
+    sqltree train penguins.csv --target species
+    sqltree train 'loans/*.parquet' --target bad --db models.duckdb --name risk
+    sqltree train loans.csv --target bad --max-depth 4 --cost yes no 10
+    sqltree train --connect postgresql://db/bank --table loans --target bad
+    """
+    if db is None and (name is not None or replace):
+        raise UsageError("--name and --replace say how to store the model. Give --db too.")
+    options = training_options(data, splitting, growing)
+    name = target if name is None else name
+    if db is not None:
+        store.check_can_save(db, name, replace)
+    model = sqltree.train(data.source(), target, **options, **running.given())
+    if db is not None:
+        model.save(db, name, replace)
+    print_model(model._fit)
+    if db is not None:
+        terminal.tell(f"Stored as {name!r} in {db}.")
+
+
+def inspect(
+    *, target: OptionalTarget = None, format: Format = "text", data: Data, limits: Limits
+) -> None:
+    """Show how each column is read, and which would be left out.
+
+    With --target, it also warns of a column that gives the target away.
+
+    \b
+    sqltree inspect loans.csv --target bad
+    """
+    print_frame(sqltree.inspect(data.source(), target, **limits.given()), format)
+
+
+def splits(
+    *,
+    target: OptionalTarget = None,
+    every: Annotated[
+        bool, flag(None, None, "List all candidates, not each feature's best.", "--every")
+    ] = False,
+    format: Format = "text",
+    db: Annotated[str | None, flag(_AT_NODE, "FILE|URL", "Where the model is stored.")] = None,
+    name: Annotated[str | None, flag(_AT_NODE, "NAME", "Which model, if several.")] = None,
+    node: Annotated[int | None, flag(_AT_NODE, "ID", "Which node; by default the root.")] = None,
+    splitting: Splitting,
+    data: Data,
+    limits: Limits,
+) -> None:
+    """Rank the candidate splits by gain, gain ratio, Gini and error.
+
+    \b
+    sqltree splits weather.csv --target play --algorithm id3
+    sqltree splits loans.csv --db models.duckdb --node 4
+    """
+    options: dict[str, Any] = training_options(data, splitting) | limits.given()
+    if db is None:
+        if target is None or node is not None or name is not None:
+            raise UsageError("Give --target, or --db for the splits at a stored model's --node.")
+        frame = sqltree.splits(data.source(), target, every=every, **options)
+    else:
+        fit = with_where(StoredModel(db, name).fit(), options.pop("where", None))
+        if unused := ["target"] * (target is not None) + list(options):
+            spelled = "--" + unused[0].replace("_", "-").replace("costs", "cost")
+            raise UsageError(f"With --db, the model's own options hold. Drop {spelled}.")
+        frame = Model(fit).splits(node or 0, data.source(), every)
+    print_frame(frame, format)

@@ -1,0 +1,141 @@
+"""Everything that the command prints. Results go to standard output, the rest to standard error."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, BinaryIO, cast
+
+from sqltree.export.text import visible
+
+_PASSWORDS = re.compile(
+    r"(://?[^\s:/]*:)\S+(?=@)|(\bpassword\s*=\s*)(?:'(?:\\.|[^'])*'|[^\s&]+)", re.IGNORECASE
+)
+# Quoted text is the user's and is matched only to be left alone. Otherwise: a word, perhaps with
+# a value, as in max_depth, replace=True or prune='cv'.
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_MENTION = re.compile(
+    rf"(?<!\w)(?:{_QUOTED})"
+    rf"|(?<![^\s(])(?P<name>[a-z_]+)"
+    rf"(?:=(?P<value>{_QUOTED}|-?\w+(?:\.\d+)?|)|(?=\[))?(?=[\[,.;:)]*(?:\s|$)|\[)"
+)
+# An option whose name is a plain word is only known for one by the words around it.
+_OPTION_VERBS = re.compile(r" (must|needs|belongs|names|takes|prunes|again)\b|\[")
+_OPTION_LEADS = re.compile(r"\b(with|[Gg]ive|[Uu]se|[Dd]rop|both|both \S+ and) $")
+_PHRASE_ENDS = re.compile(r"[.,;)]| and | or |$")
+
+
+def prepare_streams() -> None:
+    """Files and pipes get UTF-8, and no terminal's encoding can make printing fail."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def show(text: str) -> None:
+    """A result for people."""
+    print(_harmless(text))
+
+
+def emit(text: str) -> None:
+    """Part of a result for programs: exactly as it is, unless a terminal would act on it."""
+    sys.stdout.write(_harmless(text) if sys.stdout.isatty() else text)
+
+
+def result_bytes() -> BinaryIO:
+    """Where to stream a result in UTF-8, under the same rule as `emit`."""
+    sys.stdout.flush()
+    return cast(BinaryIO, _TerminalBytes()) if sys.stdout.isatty() else sys.stdout.buffer
+
+
+class _TerminalBytes(io.RawIOBase):
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")()
+
+    def write(self, chunk: Any) -> int:
+        emit(self._decoder.decode(chunk))
+        return len(chunk)
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    line = " ".join(part.strip() for part in message.split("\n") if part.strip())
+    sys.stdout.flush()
+    print(visible(_without_passwords(line)), file=sys.stderr)
+
+
+def with_flags(message: str, flags: Mapping[str, str]) -> str:
+    """A message from the library with its options spelled as `flags`: --prune cv."""
+
+    def spelled(found: re.Match[str]) -> str:
+        name, value = found["name"], found["value"]
+        if name not in flags:
+            return found[0]
+        if value is None:
+            is_option = (
+                "_" in name
+                or _OPTION_VERBS.match(message, found.end())
+                or (
+                    _OPTION_LEADS.search(message, 0, found.start())
+                    and _PHRASE_ENDS.match(message, found.end())
+                )
+            )
+            return flags[name] if is_option else name
+        if value == "False":
+            return flags[name].replace("--", "--no-", 1)
+        plain = re.sub(r"^'([\w.-]+)'$", r"\1", value)
+        return flags[name] if value in ("True", "") else f"{flags[name]} {plain}"
+
+    return _MENTION.sub(spelled, message)
+
+
+@contextmanager
+def notices(flags: Mapping[str, str]) -> Iterator[None]:
+    """Print each distinct warning as one line."""
+    seen: set[str] = set()
+
+    def report(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in seen:
+            seen.add(str(message))
+            tell(f"Notice: {with_flags(str(message), flags)}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = report
+        yield
+
+
+@contextmanager
+def sql_log(wanted: bool) -> Iterator[None]:
+    if not wanted:
+        yield
+        return
+    logger = logging.getLogger("sqltree.sql")
+    handler, level = _SqlHandler(), logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+class _SqlHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(_harmless(_without_passwords(record.getMessage())), end=";\n\n", file=sys.stderr)
+
+
+def _harmless(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def _without_passwords(text: str) -> str:
+    return _PASSWORDS.sub(lambda found: f"{found[1] or found[2]}***", text)

@@ -1,0 +1,253 @@
+"""The commands that use a stored model as it is."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import sqltree
+from sqltree import store
+from sqltree.cli import terminal
+from sqltree.cli.declaring import flag
+from sqltree.cli.flags import Data, Database, Limits, ShownDepth, StoredModel
+from sqltree.cli.tabular import Format, as_csv, print_rows
+from sqltree.errors import UsageError
+from sqltree.export.tables import table_rows
+from sqltree.export.text import to_text
+from sqltree.files import whole_or_absent
+from sqltree.fit import Fit
+from sqltree.model import Model
+from sqltree.score.output import stream_csv
+
+_SQL = "SQL"
+_FORMAT_BY_SUFFIX = {
+    ".sql": "sql",
+    ".py": "python",
+    ".json": "json",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".mmd": "mermaid",
+    ".svg": "svg",
+    ".png": "png",
+    ".csv": "rules",
+}
+# The columns of each table that fit a terminal.
+_SHOWN = {
+    "rules": ["node_id", "prediction", "n", "support", "confidence", "rule"],
+    "nodes": ["node_id", "parent_id", "n", "prediction", "probability", "gain", "condition"],
+    "candidates": ["node_id", "rank", "gain", "split"],
+    "features": ["feature", "kind", "importance"],
+    "pruning": ["leaves", "alpha", "cp", "error", "validated_error", "standard_error", "chosen"],
+}
+_PICTURES = ("dot", "mermaid", "svg", "png")
+
+ExportFormat = Literal["sql", "python", "json", "dot", "mermaid", "svg", "png", "rules"]
+Part = Literal["tree", "rules", "nodes", "candidates", "features", "pruning"]
+
+
+def print_model(fit: Fit, max_depth: int | None = None) -> None:
+    tree = to_text(fit.tree, max_depth)
+    terminal.show("\n".join([*fit.summary, "", tree]) if fit.summary else tree)
+
+
+def predict(
+    *,
+    output: Annotated[
+        str | None, flag(None, "FILE", "A CSV or Parquet file to write.", "--output", "-o")
+    ] = None,
+    output_table: Annotated[
+        str | None, flag(None, "NAME", "A new table to write, in the source's database.")
+    ] = None,
+    view: Annotated[bool, flag(None, None, "Make --output-table a view.", "--view")] = False,
+    proba: Annotated[bool, flag(None, None, "Add each class's probability.", "--proba")] = False,
+    stored: StoredModel,
+    data: Data,
+    limits: Limits,
+) -> None:
+    """Add a prediction to each row. The rows go to standard output as CSV.
+
+    \b
+    sqltree predict new.csv --db models.duckdb --proba
+    sqltree predict 'new/*.parquet' --db models.duckdb --output scored.parquet
+    """
+    if output_table is not None and (output is not None or data.connection() is None):
+        raise UsageError("--output-table needs --connect or --spark, and no --output.")
+    if view and output_table is None:
+        raise UsageError("--view needs a name. Give --output-table too.")
+    source, model = data.source(), stored.model()
+    if output_table is not None:
+        table = sqltree.table(output_table, data.connection())
+        model.predict_to(source, table, proba=proba, view=view, **limits.given())
+    elif output in (None, "-"):
+        stream = terminal.result_bytes()
+        stream_csv(model._fit.tree, source, stream, proba=proba, resources=limits.resources())
+    else:
+        _check_output(output, stored.db, data.connect)
+        model.predict_to(source, output, proba=proba, **limits.given())
+
+
+def show(
+    part: Annotated[Part, typer.Argument(help="The tree, or one of its tables.")] = "tree",
+    *,
+    max_depth: ShownDepth = None,
+    format: Format = "text",
+    stored: StoredModel,
+) -> None:
+    """Print a stored tree, or its rules, rival splits, importance or pruning table.
+
+    \b
+    sqltree show --db models.duckdb --name risk --max-depth 3
+    sqltree show rules --db models.duckdb
+    sqltree show features --db models.duckdb --format csv
+    """
+    if part == "tree":
+        if format != "text":
+            raise UsageError(f"The tree prints as text. Use: show nodes --format {format}")
+        print_model(stored.fit(), max_depth)
+        return
+    if max_depth is not None:
+        raise UsageError(f"--max-depth shortens the tree, not its {part}. Drop it.")
+    rows = table_rows(stored.fit(), part)
+    if not rows:
+        terminal.tell(f"Notice: The model has no {part} table.")
+    names = _SHOWN[part] if format == "text" or not rows else list(rows[0])
+    if format == "text":
+        names = [name for name in names if any(row[name] is not None for row in rows)] or names
+    print_rows(names, rows, format)
+
+
+def export(
+    *,
+    format: Annotated[
+        ExportFormat | None,
+        flag(
+            None,
+            "NAME",
+            "sql (default), python, json, dot, mermaid, svg, png or rules.",
+            "--format",
+        ),
+    ] = None,
+    output: Annotated[
+        str | None, flag(None, "FILE", "Write here, not to standard output.", "--output", "-o")
+    ] = None,
+    max_depth: ShownDepth = None,
+    kind: Annotated[
+        Literal["tree", "importance", "pruning"],
+        flag(None, "NAME", "What svg and png draw: tree, importance or pruning.", "--kind"),
+    ] = "tree",
+    dialect: Annotated[
+        str | None,
+        flag(_SQL, "NAME", "duckdb (default), postgres, spark, sqlite, or one of SQLGlot's."),
+    ] = None,
+    yields: Annotated[
+        Literal["prediction", "probability", "node_id"] | None,
+        flag(_SQL, "NAME", "prediction (default), probability or node_id."),
+    ] = None,
+    label: Annotated[
+        str | None, flag(_SQL, "LABEL", "Yield this class's probability.", "--label")
+    ] = None,
+    flat: Annotated[bool, flag(_SQL, None, "One WHEN per leaf, for deep trees.", "--flat")] = False,
+    stored: StoredModel,
+) -> None:
+    """Write a model as SQL, Python, JSON, a graph, a picture, or rules in CSV.
+
+    Without --format, the suffix of --output decides.
+
+    \b
+    sqltree export --db models.duckdb --format sql --dialect postgres
+    sqltree export --db models.duckdb --output tree.svg --max-depth 3
+    """
+    suffix = Path(output or "").suffix.lower()
+    chosen = format or _FORMAT_BY_SUFFIX.get(suffix, None if suffix else "sql")
+    if chosen is None:
+        raise UsageError(f"Cannot tell a format from the suffix {suffix!r}. Give --format.")
+    if chosen != "sql" and (dialect or yields or label is not None or flat):
+        raise UsageError(f"--dialect, --yields, --label and --flat shape SQL, not {chosen}.")
+    if chosen not in _PICTURES and max_depth is not None:
+        raise UsageError(f"--max-depth shortens pictures, not {chosen}. Prune the model instead.")
+    if chosen not in ("svg", "png") and kind != "tree":
+        raise UsageError(f"--kind {kind} is a chart. Give --format svg or png.")
+    if chosen == "png" and suffix != ".png":
+        raise UsageError("A PNG needs a file. Give --output NAME.png.")
+    _check_output(output, stored.db)
+    model = stored.model()
+    if chosen == "png":
+        model.plot(output, kind=kind, max_depth=max_depth)
+    elif chosen == "svg":
+        _write(str(model.plot(kind=kind, max_depth=max_depth)), output)
+    elif chosen == "sql":
+        wanted = yields or ("prediction" if label is None else "probability")
+        _write(model.to_sql(dialect or "duckdb", wanted, label, flat), output)
+    else:
+        _write(_as_text(model, chosen, max_depth), output)
+
+
+def _as_text(model: Model, format: str, max_depth: int | None) -> str:
+    match format:
+        case "python":
+            return model.to_python()
+        case "json":
+            return model.to_json()
+        case "dot":
+            return model.to_dot(max_depth)
+        case "mermaid":
+            return model.to_mermaid(max_depth)
+    rules = table_rows(model._fit, "rules")
+    return as_csv([name for name in rules[0] if name != "tree_id"], rules)
+
+
+def _write(text: str, output: str | None) -> None:
+    text = text.removesuffix("\n") + "\n"
+    if output in (None, "-"):
+        terminal.emit(text)
+        return
+    with whole_or_absent(output) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def report(
+    *,
+    output: Annotated[str, flag(None, "FILE", "The HTML file to write.", "--output", "-o")],
+    by: Annotated[str | None, flag(None, "COLUMN", "Show drift per value of this column.")] = None,
+    stored: StoredModel,
+    data: Data,
+) -> None:
+    """Write one self-contained HTML page. Data adds validation and drift.
+
+    \b
+    sqltree report --db models.duckdb --output risk.html
+    sqltree report 2026.parquet --db models.duckdb --by month --output risk.html
+    """
+    _check_output(output, stored.db, data.connect)
+    stored.model().report(output, data.optional_source(), by)
+
+
+def list_models(*, db: Database, format: Format = "text") -> None:
+    """List the models in a database.
+
+    \b
+    sqltree list --db models.duckdb
+    """
+    print_rows(["model", *store.LISTED], store.list_rows(db), format)
+
+
+def delete(
+    *, db: Database, name: Annotated[str, flag(None, "NAME", "The model to delete.")]
+) -> None:
+    """Delete a stored model and its macro.
+
+    \b
+    sqltree delete --db models.duckdb --name risk
+    """
+    store.delete(db, name)
+    terminal.tell(f"Deleted {name!r} from {db}.")
+
+
+def _check_output(output: str | None, *databases: str | None) -> None:
+    """The library protects the files that it reads, but never hears of the model's database."""
+    path = Path(output or "").expanduser()
+    for database in filter(None, databases):
+        other = os.path.expanduser(database)
+        if path.is_file() and os.path.exists(other) and path.samefile(other):
+            raise UsageError(f"{output} is a database in use. Choose another name for the output.")

@@ -36,7 +36,6 @@ CASE WHEN abs({{ d.double(value) }}) < {{ d.double("'Infinity'") }} THEN {{ d.do
 {% macro microseconds_of(moment) %}
 CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% endmacro %}
-{% macro inlined() %}NOT MATERIALIZED{% endmacro %}
 
 {# Scoring. `element` looks up a position, counted from 0, in constant numbers of one `type`. #}
 {% macro element(numbers, type, position) %}

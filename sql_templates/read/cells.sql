@@ -2,47 +2,63 @@
    data.cells.Cell. #}
 {% import "read/spellings.sql" as spellings %}
 
+{% macro text(cell) %}
+{% if cell.trimmed %}{{ spellings.cleaned(cell.input, cell.missing) }}{% else %}{{ cell.input }}{% endif %}
+{% endmacro %}
+
+{% macro parsed(cell) %}
+{% if cell.spelling %}{{ spellings.parsed(text(cell), cell.spelling) }}{% else %}{{ text(cell) }}{% endif %}
+{% endmacro %}
+
 {# The column in a type of the engine's own, as a `where` predicate sees it. #}
 {% macro typed(cell) %}
-{% if cell.spelling %}{{ spellings.parsed(cell.input, cell.spelling) }}{% else %}{{ cell.input }}{% endif %}
+{% if cell.spelling and cell.kind == "date" %}CAST({{ parsed(cell) }} AS DATE)
+{% elif cell.kind == "integer" and cell.spelling %}{{ d.whole_number(measure(cell)) }}
+{% elif cell.kind == "number" and cell.floating %}CASE WHEN {{ measure(cell) }} IS NOT NULL THEN {{ parsed(cell) }} END
+{% else %}{{ parsed(cell) }}
+{% endif %}
 {% endmacro %}
 
 {% macro measure(cell) %}
 {% if cell.kind == "date" %}{{ d.days_of(typed(cell)) }}
-{% elif cell.kind in ("timestamp", "time") %}{{ d.microseconds_of(typed(cell)) }}
-{% elif cell.kind == "boolean" %}{{ d.double(as_integer(typed(cell))) }}
-{% elif cell.floating %}{{ d.finite_or_null(typed(cell)) }}
-{% else %}{{ d.double(typed(cell)) }}
+{% elif cell.kind in ("timestamp", "time") %}{{ d.microseconds_of(parsed(cell)) }}
+{% elif cell.kind == "boolean" %}CAST(CAST({{ parsed(cell) }} AS INTEGER) AS {{ d.double_type() }})
+{% else %}
+{% for number in cell.missing_numbers %}nullif({% endfor %}
+{{ d.finite_or_null(parsed(cell)) if cell.floating else d.double(parsed(cell)) }}
+{% for number in cell.missing_numbers %}, {{ number | literal }}){% endfor %}
 {% endif %}
 {% endmacro %}
 
-{% macro as_integer(value) %}CAST({{ value }} AS INTEGER){% endmacro %}
+{# A category that the model holds as text, from a column that may hold it in another form. #}
+{% macro category(cell) %}
+{% if cell.kind == "text" or cell.spelling %}{{ d.exact_text(text(cell)) }}
+{% elif cell.kind == "number" %}
+CASE WHEN {{ measure(cell) }} = floor({{ measure(cell) }}) AND abs({{ measure(cell) }}) < 9e18
+    THEN {{ d.text(d.whole_number(measure(cell))) }} ELSE {{ d.text(measure(cell)) }} END
+{% else %}{{ d.text(cell.input) }}
+{% endif %}
+{% endmacro %}
 
-{% macro converted(cell) %}
+{% macro value(cell) %}
 {% if cell.form == "missing" %}
     {% if cell.wanted == "text" %}{{ d.text("NULL") }}
     {% elif cell.wanted == "boolean" %}CAST(NULL AS BOOLEAN)
     {% else %}{{ d.double("NULL") }}
     {% endif %}
-{% elif cell.form == "same" %}{{ typed(cell) }}
-{% elif cell.form == "text" %}{{ d.exact_text(typed(cell)) }}
-{% elif cell.form == "trimmed" %}nullif(trim({{ d.exact_text(typed(cell)) }}), '')
-{% elif cell.form == "whole" %}{{ d.whole_number(typed(cell) if cell.kind == "integer" else measure(cell)) }}
-{% elif cell.form == "truth" %}({{ measure(cell) }} = 1)
+{% elif cell.form == "category" and cell.respelled %}
+CASE {{ category(cell) if cell.kind == "text" else measure(cell) }}
+    {% for found, level in cell.respelled %}
+    WHEN {{ found | literal }} THEN {{ level | literal }}
+    {% endfor %}
+    ELSE {{ category(cell) }} END
+{% elif cell.form == "category" %}{{ category(cell) }}
+{% elif cell.form == "truth" %}{{ parsed(cell) if cell.kind == "boolean" else is_one(measure(cell)) }}
+{% elif cell.form == "whole" %}{{ d.whole_number(measure(cell) if cell.floating or cell.missing_numbers else cell.input) }}
 {% elif cell.form == "days" %}floor({{ measure(cell) }} / 86400000000)
 {% elif cell.form == "midnight" %}({{ measure(cell) }} * 86400000000)
 {% else %}{{ measure(cell) }}
 {% endif %}
 {% endmacro %}
 
-{# `respelled` pairs a converted value with the model's own text for it. #}
-{% macro value(cell) %}
-{% if cell.respelled %}
-CASE {{ converted(cell) }}
-    {% for found, level in cell.respelled %}
-    WHEN {{ found | literal }} THEN {{ level | literal }}
-    {% endfor %}
-    ELSE {{ d.text(converted(cell)) }} END
-{% else %}{{ converted(cell) }}
-{% endif %}
-{% endmacro %}
+{% macro is_one(number) %}({{ number }} = 1){% endmacro %}

@@ -1,1 +1,16 @@
-SELECT * FROM read_csv([{{ paths | map("literal") | join }}], sample_size=-1, header=true, nullstr=['', 'NA'], auto_type_candidates=['BIGINT','DOUBLE','DATE','TIMESTAMP','VARCHAR'])
+{# DuckDB. The rows of the well-formed UTF-8 files `paths`, as `width` text columns c0, c1, ...
+   Nothing is left to DuckDB's guessing. #}
+SELECT * FROM read_csv(
+    [{{ paths | map("literal") | join }}],
+    auto_detect = false,
+    columns = { {% for place in range(width) %}'c{{ place }}': 'VARCHAR', {% endfor %} },
+    delim = {{ delimiter | literal }},
+    header = {{ header | literal }},
+    quote = '"',
+    escape = '"',
+    comment = '',
+    strict_mode = true,
+    hive_partitioning = false,
+    max_line_size = {{ longest_line }},
+    buffer_size = {{ 2 * longest_line }}
+)

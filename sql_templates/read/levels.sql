@@ -1,6 +1,6 @@
 {# One row per distinct value, NULL included, of each of `columns` in `rows`, with its count.
    A column is a name, the slot that holds its type, and how many values to return at most. #}
-WITH labelled AS {{ d.inlined() }} ({{ rows }})
+WITH labelled AS {{ d.inlined }} ({{ rows }})
 {% for name, slot, most in columns %}
 SELECT * FROM (
     SELECT

@@ -24,6 +24,8 @@ class Dataset(ABC):
     names: tuple[str, ...]  # the input columns, in order
     files: tuple[Path, ...] = ()  # what is being read, which no output may overwrite
     slow_to_scan: bool = False  # whether to keep a copy of rows that are read several times
+    categories: frozenset[str] = frozenset()  # numeric columns that the source calls categorical
+    row_labels: str | None = None  # a nameless first column, as pandas and R write their index
 
     def has(self, name: str) -> bool:
         return any(folded(own) == folded(name) for own in self.names)
@@ -33,11 +35,17 @@ class Dataset(ABC):
         """The input column that a user means by `name`, or a DataError with the nearest one."""
 
     @abstractmethod
-    def columns(self, names: Sequence[str], *, as_text: Collection[str] = ()) -> list[Column | None]:
+    def columns(
+        self, names: Sequence[str], *, as_text: Collection[str] = ()
+    ) -> list[Column | None]:
         """Each named column with the kind that it holds, and no levels; None if it is nested.
 
         In a file without types, the columns `as_text` are not searched for numbers or dates.
         """
+
+    @abstractmethod
+    def refusals(self, names: Sequence[str]) -> dict[str, str]:
+        """The reason, for each of these columns that `columns` would refuse."""
 
     @abstractmethod
     def is_single_precision(self, name: str) -> bool:

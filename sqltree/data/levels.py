@@ -8,21 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqltree.columns import Column, Value
-from sqltree.data.limits import FEW_VALUES
+from sqltree.data.cells import MISSING_MARKERS, PLAIN_NUMBER
+from sqltree.data.limits import COLUMNS_PER_STATEMENT, FEW_VALUES
 from sqltree.engines.base import Engine
 from sqltree.errors import notice
 from sqltree.sql import Sql
 
-# What people and programs write where a number or a date is missing, in lower case.
-MISSING_MARKERS = (
-    *("na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none", "nil", "missing", "<na>", "\\n"),
-    *("?", "-", "--", "–", "—", ".", "..", "(null)", "(blank)"),
-    *("#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
-)
-PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-
 _ROWS_TO_JUDGE_IDENTIFIERS = 100
-_COLUMNS_PER_STATEMENT = 100
 
 Counts = dict[Value | None, int]
 
@@ -56,8 +48,8 @@ def measure_spread(
     engine: Engine, rows: Sql, names: Sequence[str], *, first: int | None = None
 ) -> list[Spread]:
     spreads = []
-    for start in range(0, len(names), _COLUMNS_PER_STATEMENT):
-        batch = names[start : start + _COLUMNS_PER_STATEMENT]
+    for start in range(0, len(names), COLUMNS_PER_STATEMENT):
+        batch = names[start : start + COLUMNS_PER_STATEMENT]
         (row,) = engine.run("read/spread", rows=rows, names=batch, first=first)
         spreads += [
             Spread(row["n"], row[f"present_{place}"], row[f"distinct_{place}"])
@@ -72,8 +64,8 @@ def count_values(
     """The rows per value of the named columns. Past its limit, a column's counts are cut short."""
     counts: dict[str, Counts] = {name: {} for name in columns}
     wanted = [(name, _slot(column), limit + 2) for name, (column, limit) in columns.items()]
-    for start in range(0, len(wanted), _COLUMNS_PER_STATEMENT):
-        batch = wanted[start : start + _COLUMNS_PER_STATEMENT]
+    for start in range(0, len(wanted), COLUMNS_PER_STATEMENT):
+        batch = wanted[start : start + COLUMNS_PER_STATEMENT]
         for row in engine.run("read/levels", rows=rows, columns=batch):
             name, slot, _ = batch[row["place"]]
             value = row[f"as_{slot}"]

@@ -6,3 +6,4 @@ MAX_LEVELS = 50_000
 MAX_LINE_BYTES = 2_000_000
 
 FEW_VALUES = 20  # a numeric column with no more than these can stand for categories
+COLUMNS_PER_STATEMENT = 100  # wider tables are examined in batches

@@ -17,6 +17,7 @@ from sqltree.sql import Sql
 NESTED = "its type cannot be split on"
 EMPTY = "it has no values"
 IDENTIFIER = "it looks like an identifier"
+ROW_LABELS = "it is first and has no name, like an index"
 
 _NUMERIC = ("number", "integer")
 _FIRST_ROWS = 1000
@@ -55,9 +56,11 @@ def training_data(
     if label is None:
         raise DataError(f"Column {target!r} cannot be the target: {NESTED}.")
     left_out = {name: NESTED for name, column in zip(names, found, strict=True) if not column}
-    if left_out and (options.features is not None or options.preset == "sklearn"):
+    if left_out and options.features is not None:
         raise DataError(f"Column {next(iter(left_out))!r} cannot be a feature: {NESTED}.")
-    candidates = [_as_feature(column, options) for column in found if column]
+    if dataset.row_labels in names and options.features is None:
+        left_out[dataset.row_labels] = ROW_LABELS
+    candidates = [as_feature(c, options) for c in found if c and c.name not in left_out]
     if label.kind not in _NUMERIC or (label.kind == "integer" and options.task != "regression"):
         label = replace(label, levels=())
     rows = _open_rows(dataset, candidates, label, options)
@@ -86,7 +89,7 @@ def training_data(
         else:
             features[place] = _with_levels(column, counts[f"v{place}"], options)
     for name, reason in left_out.items():
-        remedy = " Name it in features to keep it." if reason == IDENTIFIER else ""
+        remedy = " Name it in features to keep it." if reason in (IDENTIFIER, ROW_LABELS) else ""
         notice(f"Column {name!r} is left out: {reason}.{remedy}")
     if not _any_varies(rows, features, counts) and totals["n_used"] > 1:
         notice("No feature has two different values, so the tree is a single leaf.")
@@ -128,7 +131,7 @@ def with_exact_names(dataset: Dataset, options: Options, target: str | None) -> 
         options,
         features=None if options.features is None else exact(options.features),
         exclude=exact(options.exclude),
-        categorical=exact(options.categorical),
+        categorical=exact([*options.categorical, *sorted(dataset.categories)]),
         weight=options.weight and dataset.find(options.weight),
         frequency=options.frequency and dataset.find(options.frequency),
         folds=dataset.find(options.folds) if isinstance(options.folds, str) else options.folds,
@@ -157,7 +160,7 @@ def feature_names(dataset: Dataset, options: Options, target: str | None) -> lis
     return [name for name in dataset.names if name not in taken]
 
 
-def _as_feature(column: Column, options: Options) -> Column:
+def as_feature(column: Column, options: Options) -> Column:
     """The column, with empty levels standing for those yet to be counted."""
     if (
         column.kind in ("text", "boolean")
@@ -268,6 +271,11 @@ def _with_classes(target: Column, counts: levels.Counts, options: Options) -> Co
             f"The target {target.name!r} has more than {MAX_CLASSES:,} classes. {remedy}"
         )
     target = replace(target, levels=levels.sorted_levels(counts))
+    if target.kind == "number" and any(abs(float(label or 0)) >= 2**53 for label in counts):
+        raise DataError(
+            f"The labels in {target.name!r} are too long to tell apart as numbers. "
+            "Give them as text: in a CSV file, name the column in categorical."
+        )
     levels.report_spellings(target, chosen_as_categories=target.name in options.categorical)
     return target
 

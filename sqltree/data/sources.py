@@ -2,58 +2,162 @@
 
 from __future__ import annotations
 
-import glob
+import codecs
 import os
-from collections.abc import Iterator, Sequence
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-
-import duckdb
 
 from sqltree.columns import Column
 from sqltree.data.dataset import Dataset
+from sqltree.data.delimited import Layout
+from sqltree.data.formats import open_files
+from sqltree.data.frames import open_frame
+from sqltree.data.paths import find_files
+from sqltree.data.spellings import TextRules
 from sqltree.data.typed import TypedTable
-from sqltree.engines.connect import open_engine
-from sqltree.errors import DataError
+from sqltree.engines.base import Engine
+from sqltree.engines.connect import DEFAULT_RESOURCES, open_duckdb, open_engine
+from sqltree.errors import DataError, EngineError, UsageError
 from sqltree.options import Resources
 from sqltree.sql import identifier, trusted
+
+FilePath = str | os.PathLike[str]
+
+_NAME_PART = r'"((?:[^"]|"")+)"|`([^`]+)`|([^.]+)'
+_THOUSANDS = ("", ",", ".", " ", "'", "’", "_", "\u00a0", "\u202f")
+
+
+@dataclass(frozen=True)
+class Files:
+    """Files, folders or globs, and how to read them."""
+
+    paths: tuple[FilePath, ...]
+    layout: Layout = field(default_factory=Layout)
+    rules: TextRules = field(default_factory=TextRules)
 
 
 @dataclass(frozen=True)
 class Stored:
+    """A table or a query in a database."""
+
     text: str
-    connection: object
+    connection: object = field(repr=False)  # a URL may hold a password
     is_query: bool
 
 
-def table(name, connection):
-    return Stored(name, connection, False)
+def csv(
+    path: FilePath | Sequence[FilePath],
+    *,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    header: bool = True,
+    skip: int | None = None,
+    decimal: str | None = None,
+    thousands: str | None = None,
+    date_format: str | None = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    sheet: str | None = None,
+) -> Files:
+    """A text file or workbook, with whatever about it should not be left to detection.
+
+    `skip` counts the lines above the header. `date_format` is a strptime format such as
+    "%d/%m/%Y". `missing` gives cells that mean missing in every column, text columns included.
+    """
+    delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
+    if delimiter is not None and not re.fullmatch(r'[^"\r\n]', str(delimiter)):
+        raise UsageError(f"delimiter must be one character, not {delimiter!r}.")
+    if decimal not in (None, ".", ","):
+        raise UsageError(f"decimal must be '.' or ',', not {decimal!r}.")
+    if thousands is not None and (thousands not in _THOUSANDS or thousands == decimal):
+        raise UsageError(
+            f"thousands must be a mark such as ',' or ' ' that differs from decimal, "
+            f"not {thousands!r}."
+        )
+    if skip is not None and (type(skip) is not int or skip < 0):
+        raise UsageError(f"skip must be a whole number of at least 0, not {skip!r}.")
+    if header is not None and type(header) is not bool:
+        raise UsageError(f"header must be True or False, not {header!r}. To pass lines, use skip.")
+    if date_format is not None and "%" not in str(date_format):
+        raise UsageError(f"date_format must be a format such as '%d/%m/%Y', not {date_format!r}.")
+    if encoding is not None:
+        try:
+            "".encode(codecs.lookup(encoding).name)
+        except LookupError:
+            raise UsageError(f"There is no encoding {encoding!r}. Try 'cp1252'.") from None
+    markers = None
+    if missing is not None:
+        listed = [missing] if isinstance(missing, str | int | float) else missing
+        markers = tuple(str(marker).strip() for marker in listed)
+    return Files(
+        _as_paths(path),
+        Layout(delimiter, encoding, header is not False, skip, sheet),
+        TextRules(decimal, thousands, date_format, markers),
+    )
 
 
-def query(sql, connection):
-    return Stored(sql, connection, True)
+def table(name: str, connection: object) -> Stored:
+    """A table or view, such as "loans" or "sales.loans", on a connection or in a database file."""
+    return _stored(name, connection, is_query=False)
 
 
-def csv(path, *, delimiter=None, encoding=None, header=None, skip=None, decimal=None, thousands=None, date_format=None, missing=None):
-    return path
+def query(sql: str, connection: object) -> Stored:
+    """The rows of one SELECT statement, on a connection or in a database file."""
+    return _stored(sql, connection, is_query=True)
+
+
+def _stored(text: str, connection: object, *, is_query: bool) -> Stored:
+    if not isinstance(text, str) or not text.strip():
+        what = "query's text" if is_query else "table's name"
+        raise UsageError(f"Give the {what} first, then the connection.")
+    return Stored(text, connection, is_query)
 
 
 @contextmanager
-def open_source(source, resources=Resources(), *, expected: Sequence[Column] = ()) -> Iterator[Dataset]:
-    with open_engine(source.connection if isinstance(source, Stored) else None, resources) as engine:
-        if isinstance(source, Stored):
-            parts = [identifier(p, engine.dialect) for p in source.text.split(".")]
-            rows = trusted(source.text) if source.is_query else engine.render("read/table", parts=parts)
-            yield TypedTable(engine, rows, "the query" if source.is_query else source.text)
-        elif isinstance(source, str | os.PathLike):
-            paths = sorted(glob.glob(str(source)))
-            if not paths:
-                raise DataError(f"There is no file {source}.")
-            kind = "parquet" if paths[0].endswith("parquet") else "csv"
-            rows = engine.render(f"read/{kind}", paths=paths, partitioned=False)
-            yield TypedTable(engine, rows, str(source), files=[Path(p) for p in paths])
-        else:
-            if isinstance(source, duckdb.DuckDBPyRelation):
-                source = source.to_arrow_table()
-            yield TypedTable(engine, engine.render("read/table", parts=[engine.register(source)]), "the frame")
+def open_source(
+    source: object, resources: Resources = DEFAULT_RESOURCES, *, expected: Sequence[Column] = ()
+) -> Iterator[Dataset]:
+    """Open any source in the engine where it lives. `expected` are a model's columns."""
+    if isinstance(source, str | os.PathLike | list | tuple):
+        source = Files(_as_paths(source))
+    if isinstance(source, Stored):
+        with open_engine(source.connection, resources) as engine:
+            yield _open_stored(engine, source, expected)
+    elif isinstance(source, Files):
+        with tempfile.TemporaryDirectory(prefix="sqltree-") as scratch:
+            files = find_files(source.paths, Path(scratch))
+            label = os.fspath(source.paths[0]) if len(source.paths) == 1 else f"{len(files)} files"
+            with open_duckdb(None, resources) as engine:
+                yield open_files(
+                    engine, files, label, source.layout, source.rules, Path(scratch), expected
+                )
+    else:
+        with open_duckdb(None, resources) as engine:
+            yield open_frame(engine, source, expected)
+
+
+def _as_paths(given: object) -> tuple[FilePath, ...]:
+    paths = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise UsageError("A list of sources must hold paths. For rows in memory, give a frame.")
+    return paths
+
+
+def _open_stored(engine: Engine, source: Stored, expected: Sequence[Column]) -> Dataset:
+    if source.is_query:
+        label, rows = "the query", trusted(re.sub(r";\s*(--[^\n']*\s*)*$", "", source.text))
+    else:
+        parts = [
+            identifier(quoted.replace('""', '"') or ticked or bare, engine.dialect)
+            for quoted, ticked, bare in re.findall(_NAME_PART, source.text)
+        ]
+        label, rows = f"table {source.text}", engine.render("read/table", parts=parts)
+    try:
+        # Nested, anything but one SELECT fails to parse, so no other statement is ever run.
+        engine.describe(engine.render("read/first", rows=rows, count=0))
+        return TypedTable(engine, rows, label, expected=expected)
+    except EngineError as error:
+        raise DataError(f"Cannot read {label}: {error}") from error

@@ -1,55 +1,315 @@
-"""A dataset over any query whose columns have the engine's own types."""
+"""A dataset over any query, which reads its columns as the kinds that a model wants."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sqltree.columns import Column
-from sqltree.data.cells import Cell
-from sqltree.data.dataset import Dataset
+from sqltree.columns import Column, Kind
+from sqltree.data.cells import FAMILIES, MISSING_MARKERS, Cell, Form, by_meaning, meaning
+from sqltree.data.dataset import Dataset, folded
+from sqltree.data.levels import count_values
+from sqltree.data.names import Names
+from sqltree.data.spellings import (
+    PLAIN,
+    TRUTH,
+    Question,
+    Speller,
+    TextRules,
+    Verdict,
+    as_reading,
+    missing_in,
+)
 from sqltree.engines.base import Engine
-from sqltree.errors import DataError, suggestion
+from sqltree.errors import DataError, EngineError, UsageError, notice, suggestion
 from sqltree.sql import Sql, identifier, trusted
+
+_SAMPLE_ROWS = 2000
+_FORMS: dict[tuple[Kind | None, Kind], Form] = {
+    ("timestamp", "date"): "days",
+    ("date", "timestamp"): "midnight",
+}
 
 
 class TypedTable(Dataset):
-    def __init__(self, engine, query, label, *, files=(), names=None):
+    """With `rules`, the text columns come from a file without types, and are searched for them."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        query: Sql,
+        label: str,
+        *,
+        names: Sequence[str] | None = None,
+        files: Sequence[Path] = (),
+        rules: TextRules | None = None,
+        categories: Collection[str] = (),
+        expected: Sequence[Column] = (),
+    ) -> None:
         described = engine.describe(query)
-        self.engine, self.label, self.files = engine, label, tuple(files)
-        self.names = tuple(names or (name for name, _ in described))
-        self._storage = [engine.storage(t) for _, t in described]
-        self._inputs = [identifier(f"sqltree_c{i}", engine.dialect) for i in range(len(described))]
+        own_names = names or [name for name, _ in described]
+        self._names = Names(own_names, label)
+        self.engine, self.label, self.names = engine, label, self._names.unique
+        self.files, self.slow_to_scan = tuple(files), rules is not None
+        self.categories = frozenset(categories).intersection(self.names)
+        self.row_labels = None if own_names[0] else self.names[0]
+        self._rules = rules
+        self._types = {name: type_ for name, (_, type_) in zip(self.names, described, strict=True)}
+        self._expected = {folded(column.name): column for column in expected}
+        self._cells = {name: self._plain_cell(name) for name in self.names}
+        self._inputs = [cell.input for cell in self._cells.values()]
         self._relation = engine.render("read/renamed", query=query, inputs=self._inputs)
+        text = {name: cell for name, cell in self._cells.items() if cell.kind == "text"}
+        self._speller = Speller(engine, self._relation, rules or TextRules(), text if rules else {})
+        self._verdicts: dict[str, Verdict] = {}
+        self._plans: dict[int, tuple[Column, Cell]] = {}
+        self._told: set[str] = set()
 
-    def find(self, name):
-        if name in self.names:
-            return name
-        for own in self.names:
-            if own.strip().casefold() == name.strip().casefold():
-                return own
-        raise DataError(f"{self.label} has no column {name!r}.{suggestion(name, self.names)}")
+    def find(self, name: str) -> str:
+        return self._names.find(name)
 
-    def columns(self, names, *, as_text=()):
-        kinds = [self._storage[self.names.index(self.find(n))].kind for n in names]
-        return [Column(self.find(n), k) if k else None for n, k in zip(names, kinds)]
+    def is_single_precision(self, name: str) -> bool:
+        return self.engine.storage(self._types[self.find(name)]).float_bits == 32
 
-    def is_single_precision(self, name):
-        return self._storage[self.names.index(self.find(name))].float_bits == 32
+    def columns(
+        self, names: Sequence[str], *, as_text: Collection[str] = ()
+    ) -> list[Column | None]:
+        names = [self.find(name) for name in names]
+        self._infer([name for name in names if name not in as_text])
+        found: list[Column | None] = []
+        for name in names:
+            cell = self._cells[name]
+            if cell.kind is None:
+                found.append(None)
+            elif not (self._rules and cell.kind == "text"):
+                found.append(Column(name, cell.kind))
+            else:
+                verdict = Verdict("text") if name in as_text else self._verdicts[name]
+                self._announce(verdict)
+                reading = as_reading(verdict.spelling, cell.missing)
+                found.append(Column(name, verdict.kind, reading=reading))
+        return found
 
-    def _cell(self, name):
-        i = self.names.index(self.find(name))
-        return Cell(self._inputs[i], self._storage[i].kind, self._storage[i].float_bits > 0)
+    def refusals(self, names: Sequence[str]) -> dict[str, str]:
+        self._infer(names)
+        verdicts = {name: self._verdicts.get(name) for name in names}
+        return {name: v.refusal for name, v in verdicts.items() if v and v.refusal}
 
-    def read(self, columns, *, where=None, with_inputs=False):
-        cells = []
-        for c in columns:
-            form = {"text": "text", "boolean": "same"}.get(c.kind, "measure")
-            if c.kind == "integer" and c.is_categorical:
-                form = "whole"
-            cells.append(replace(self._cell(c.name), form=form))
-        return self.engine.render(
-            "read/rows", relation=self._relation, cells=cells, inputs=self._inputs if with_inputs else [],
-            where=where and trusted(where), named=[(n, self._cell(n)) for n in self.names],
+    def read(
+        self, columns: Sequence[Column], *, where: str | None = None, with_inputs: bool = False
+    ) -> Sql:
+        self._plan([column for column in columns if id(column) not in self._plans])
+        query = self._select(
+            [self._plans[id(column)][1] for column in columns],
+            inputs=self._inputs if with_inputs else [],
+            where=where,
         )
+        if where:
+            self._check_where(query)
+        return query
+
+    def _plain_cell(self, name: str) -> Cell:
+        storage = self.engine.storage(self._types[name])
+        untyped = self._rules is not None and storage.kind == "text"
+        expected = self._expected.get(folded(name))
+        missing = self._rules.missing if self._rules else None
+        if missing is None:
+            missing = missing_in(expected.reading) if expected else ()
+        return Cell(
+            identifier(f"sqltree_c{self._names.places[name]}", self.engine.dialect),
+            storage.kind,
+            floating=storage.float_bits > 0,
+            trimmed=untyped or (storage.kind == "text" and bool(missing)),
+            missing=missing,
+        )
+
+    def _select(
+        self, cells: Sequence[Cell], *, inputs: Sequence[Sql] = (), where: str | None = None
+    ) -> Sql:
+        named = self._named_in(where) if where else []
+        return self.engine.render(
+            "read/rows",
+            relation=self._relation,
+            cells=cells,
+            inputs=inputs,
+            where=where and trusted(where),
+            named=named,
+        )
+
+    def _named_in(self, where: str) -> list[tuple[str, Cell]]:
+        """The columns that a predicate may speak of, with their types."""
+        text = folded(where).replace('""', '"')
+        names = [n for n in self.names if re.search(rf"(?<!\w){re.escape(folded(n))}(?!\w)", text)]
+        # SQL cannot tell names apart by case, so the predicate must spell just one of them.
+        twins = [n for n in names if sum(folded(other) == folded(n) for other in names) > 1]
+        spelled = [n for n in twins if re.search(rf"(?<!\w){re.escape(n)}(?!\w)", where)]
+        if twins and len({folded(n) for n in twins}) != len(spelled):
+            raise DataError(f"where cannot tell the columns {twins} apart. Rename one of them.")
+        names = [name for name in names if name not in twins or name in spelled]
+        self._infer(names)
+        named = []
+        for name in names:
+            cell, verdict = self._cells[name], self._verdicts.get(name)
+            if verdict and verdict.spelling:
+                self._announce(verdict)
+                cell = _spelled(cell, verdict)
+            named.append((name, cell))
+        return named
+
+    def _check_where(self, query: Sql) -> None:
+        try:
+            self.engine.describe(query)
+        except EngineError as error:
+            unknown = re.search(r'column "([^"]+)" (not found|does not exist)', str(error))
+            hint = suggestion(unknown[1], self.names) if unknown else ""
+            raise UsageError(f"where cannot be used on {self.label}: {error}{hint}") from error
+
+    def _infer(self, names: Sequence[str]) -> None:
+        """Find the kind that each untyped column holds."""
+        self._verdicts |= self._speller.verdicts(
+            [
+                Question(name, self._cells[name])
+                for name in dict.fromkeys(names)
+                if self._rules and self._cells[name].kind == "text" and name not in self._verdicts
+            ]
+        )
+
+    def _announce(self, verdict: Verdict) -> None:
+        if verdict.refusal:
+            raise DataError(verdict.refusal)
+        if verdict.doubt:
+            self._tell(verdict.doubt)
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            notice(message)
+
+    def _plan(self, columns: Sequence[Column]) -> None:
+        """Work out how to read each column, or refuse. Plans are kept, since some cost a scan."""
+        names = [self.find(column.name) for column in columns]
+        questions = [
+            Question(name, replace(self._cells[name], trimmed=True), column)
+            for name, column in zip(names, columns, strict=True)
+            if self._cells[name].kind == "text" != column.kind
+            and not self._is_known_to_hold(name, column)
+            and self.engine.dialect == "duckdb"
+        ]
+        verdicts = self._verdicts | self._speller.verdicts(questions)
+        cells = []
+        for name, column in zip(names, columns, strict=True):
+            cell = self._cells[name]
+            if column.kind != "text" and name in verdicts:
+                self._announce(verdicts[name])
+                cell = _spelled(cell, verdicts[name])
+            cells.append(self._converted(name, replace(cell, wanted=column.kind), column))
+        for column, cell in zip(columns, self._matched(columns, cells), strict=True):
+            self._plans[id(column)] = column, cell  # holding the column keeps its id its own
+
+    def _is_known_to_hold(self, name: str, column: Column) -> bool:
+        verdict = self._verdicts.get(name)
+        return bool(verdict and FAMILIES[verdict.kind] == FAMILIES[column.kind])
+
+    def _converted(self, name: str, cell: Cell, column: Column) -> Cell:
+        found, wanted = cell.kind and FAMILIES[cell.kind], FAMILIES[column.kind]
+        if wanted == "text" and cell.kind:
+            if category := self._as_category(name, cell, column):
+                return category
+        elif wanted == "boolean" and found in ("boolean", "number"):
+            if found == "boolean" or not self._example(cell, truth=True):
+                return replace(cell, form="truth")
+        elif found == wanted or (found, wanted) == ("boolean", "number"):
+            if cell.kind == column.kind == "integer" and column.is_categorical:
+                return replace(cell, form="whole")
+            return replace(cell, form=_FORMS.get((cell.kind, column.kind), "measure"))
+        example = self._example(cell, truth=(found, wanted) == ("number", "boolean"))
+        if example is None:
+            return replace(cell, form="missing")
+        known = f" such as {column.levels[0]!r}" if column.levels else ""
+        raise DataError(
+            f"Column {name!r} of {self.label} must hold {column.kind} values{known}, but its type "
+            f"is {self._types[name][:40]}, with values such as {example[:40]!r}. Convert it."
+        )
+
+    def _example(self, cell: Cell, *, truth: bool) -> str | None:
+        rows = self.engine.run("read/misfit", relation=self._relation, cell=cell, truth=truth)
+        return str(rows[0]["example"]) if rows else None
+
+    def _as_category(self, name: str, cell: Cell, column: Column) -> Cell | None:
+        """The plan for text levels, or None if no value of this input could be one of them."""
+        assert cell.kind
+        cell = replace(cell, form="category")
+        levels = [str(level) for level in column.levels or ()]
+        if not levels or (cell.kind == "text" and not cell.trimmed):
+            return cell
+        meanings = by_meaning(levels, cell.kind, single=self.is_single_precision(name))
+        if cell.kind == "integer" and any(abs(float(value)) >= 2**53 for value in meanings):
+            return cell  # long codes merge as doubles, but match as text
+        pairs = []
+        for value, alike in meanings.items():
+            if cell.kind == "text" and value in alike:
+                continue
+            if len(alike) > 1:
+                raise DataError(
+                    f"The model tells {alike[0]!r} from {alike[1]!r} in column {name!r}, which "
+                    f"{self.label} cannot. Give the column as text, as it was in training."
+                )
+            if FAMILIES[cell.kind] != "number" or not re.fullmatch(r"0|-?[1-9]\d{0,14}", alike[0]):
+                pairs.append((value, alike[0]))
+        return replace(cell, respelled=tuple(pairs)) if meanings else None
+
+    def _matched(self, columns: Sequence[Column], cells: list[Cell]) -> list[Cell]:
+        """The plans, amended where the first rows spell the model's categories another way."""
+        places = [i for i, column in enumerate(columns) if column.kind == "text" and column.levels]
+        if not places:
+            return cells
+        rows = self._select([cells[place] for place in places])
+        sample = self.engine.render("read/first", rows=rows, count=_SAMPLE_ROWS)
+        limits = {f"v{i}": (columns[place], _SAMPLE_ROWS) for i, place in enumerate(places)}
+        counts = count_values(self.engine, sample, limits)
+        for place, found in zip(places, counts.values(), strict=True):
+            values = [str(value) for value in found if value is not None]
+            cells[place] = self._respelled(columns[place], cells[place], values)
+        return cells
+
+    def _respelled(self, column: Column, cell: Cell, values: list[str]) -> Cell:
+        levels = {str(level) for level in column.levels or ()}
+        unseen = sorted(value for value in values if value not in levels)
+        if unseen and cell.kind == "text" and self.engine.dialect == "duckdb":
+            if column.reading and any(v.strip() in levels or not v.strip() for v in unseen):
+                return replace(cell, trimmed=True)  # as the training file's cells were
+            for spelling in PLAIN, TRUTH:
+                meanings = by_meaning(levels, spelling.family)
+                words = levels.difference(*meanings.values())
+                if (
+                    all(len(alike) == 1 for alike in meanings.values())
+                    and all(word.casefold() in MISSING_MARKERS for word in words)
+                    and any(meaning(value, spelling.family) in meanings for value in unseen)
+                ):
+                    pairs = tuple((value, alike[0]) for value, alike in meanings.items())
+                    cell = _spelled(cell, Verdict(spelling.family, spelling))
+                    return replace(cell, respelled=pairs)
+        alike = {folded(level): level for level in sorted(levels)} if unseen else {}
+        if near := next((value for value in unseen if folded(value) in alike), None):
+            self._tell(
+                f"Column {column.name!r} holds {near!r}, which the model knows only as "
+                f"{alike[folded(near)]!r}, so it counts as a new category."
+            )
+        elif unseen and len(unseen) == len(values):
+            self._tell(
+                f"Column {column.name!r} holds values such as {unseen[0]!r}, and none of those "
+                f"that the model knows, such as {min(levels)!r}. They count as new categories."
+            )
+        return cell
+
+
+def _spelled(cell: Cell, verdict: Verdict) -> Cell:
+    return replace(
+        cell,
+        kind=verdict.kind,
+        spelling=verdict.spelling,
+        trimmed=True,
+        floating=FAMILIES[verdict.kind] == "number",
+    )

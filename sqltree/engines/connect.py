@@ -2,34 +2,75 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import product
+from pathlib import Path
 
 import duckdb
 
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb import DuckDBEngine
+from sqltree.engines.duckdb import DuckDBEngine, plain_errors
+from sqltree.engines.duckdb_settings import tuned
+from sqltree.errors import DataError, EngineError, UsageError
 from sqltree.options import Resources
+
+DEFAULT_RESOURCES = Resources()
 
 
 @contextmanager
 def open_engine(
-    database: object,
-    resources: Resources = Resources(),  # noqa: B008
-    *,
-    write: bool = False,
+    database: object, resources: Resources = DEFAULT_RESOURCES, *, write: bool = False
 ) -> Iterator[Engine]:
     """An engine on a connection, on a database file, or in memory for None."""
+    with open_duckdb(database, resources, write=write) as engine:
+        yield engine
+
+
+@contextmanager
+def open_duckdb(
+    database: object, resources: Resources = DEFAULT_RESOURCES, *, write: bool = False
+) -> Iterator[DuckDBEngine]:
     with ExitStack() as stack:
         if isinstance(database, duckdb.DuckDBPyConnection):
             connection = database
+        elif database is None:
+            connection = stack.enter_context(duckdb.connect())
+        elif isinstance(database, str | os.PathLike):
+            connection = stack.enter_context(_open_file(Path(database).expanduser(), write))
         else:
-            connection = stack.enter_context(
-                duckdb.connect(str(database or ":memory:"), read_only=bool(database) and not write)
+            raise UsageError(
+                f"A database is a file's path or a connection, not a {type(database).__name__}."
             )
-            connection.execute("SET perfect_ht_threshold=20; SET enable_progress_bar=false")
-            if resources.threads:
-                connection.execute(f"SET threads={resources.threads}")
         engine = DuckDBEngine(connection)
+        stack.enter_context(tuned(engine, resources))
         stack.callback(engine.close)
         yield engine
+
+
+def _open_file(path: Path, write: bool) -> duckdb.DuckDBPyConnection:
+    if os.path.isdir(path):
+        raise UsageError(f"{path} is a folder. Give the path of a DuckDB database.")
+    if not write and not os.path.exists(path):
+        raise DataError(f"There is no database {path}.")
+    if not os.path.isdir(path.parent):
+        raise UsageError(f"Cannot create {path}: the folder {path.parent} does not exist.")
+    location = str(path.absolute())
+    with plain_errors():
+        try:
+            # Without the prefix, DuckDB opens a data file as a database in memory and loses
+            # what is saved there, and it downloads an extension for a SQLite file.
+            return duckdb.connect(f"duckdb:{location}", read_only=not write)
+        except duckdb.Error as error:
+            if not re.search("already attached|different configuration", str(error)):
+                raise
+        # This process has the file open already, and can share it only in the same mode.
+        for name, read_only in product((location, f"duckdb:{location}"), {False, not write}):
+            with suppress(duckdb.Error):
+                return duckdb.connect(name, read_only=read_only)
+    raise EngineError(
+        f"This program has {path} open read-only, attached, or with settings of its own. "
+        "Close that connection, or pass it instead of the path."
+    )

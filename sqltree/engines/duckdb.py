@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import duckdb
 
 from sqltree.engines.base import Engine, Storage
-from sqltree.errors import EngineError
-from sqltree.sql import Sql
+from sqltree.errors import DataError, EngineError, SqltreeError
+from sqltree.sql import Sql, identifier
 
 _STORAGE = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\(\d+,0\)": Storage("integer"),
@@ -24,6 +26,57 @@ _STORAGE = {
     r"TIMESTAMP(TZ)?(_S|_MS|_NS| WITH TIME ZONE)?": Storage("timestamp"),
     r"TIME(_NS)?": Storage("time"),
 }
+_REMEDIES = {
+    "max_temp_directory_size|failed to offload": (
+        "DuckDB ran out of room for its spill files. Free some disk space, point TMPDIR at a "
+        "larger disk, or raise memory_limit."
+    ),
+    "^Out of Memory": "DuckDB ran out of memory. Raise memory_limit, or use fewer threads.",
+    "Could not set lock|being used by another process": (
+        "The database is locked by another program. Close it there, and try again."
+    ),
+    "No space left": "The disk is full. Free some space, and try again.",
+    "read-only mode": "The database is open read-only. Use a connection that can write.",
+    "Current transaction is aborted": "The connection's transaction has failed. Roll it back.",
+}
+_DAMAGED_PARQUET = "magic bytes|too small to be a Parquet|TProtocolException|Footer length"
+
+# A connection holds one result at a time, so the engines that share one take turns.
+_TURNS: WeakKeyDictionary[duckdb.DuckDBPyConnection, threading.RLock] = WeakKeyDictionary()
+
+
+def turn_on(connection: duckdb.DuckDBPyConnection) -> threading.RLock:
+    return _TURNS.setdefault(connection, threading.RLock())
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn what DuckDB raises into a one-line error, and Ctrl-C back into KeyboardInterrupt."""
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
+    except duckdb.Error as error:
+        if "KeyboardInterrupt" in str(error):  # raised inside a scan of a Python object
+            raise KeyboardInterrupt from None
+        raise _explained(error) from error
+    except RuntimeError as error:
+        if "Query interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _explained(error: duckdb.Error) -> SqltreeError:
+    whole = str(error)
+    gist = " ".join(re.split(r"\n\n|\nLINE \d", whole)[0].split())
+    if "sqltree_c" in gist:  # our own names for the columns mean nothing to the user
+        gist = re.split(r" Candidate bindings", gist)[0]
+    for pattern, remedy in _REMEDIES.items():
+        if re.search(pattern, whole):
+            return EngineError(f"{remedy} ({gist[:200]})" if "lock" in pattern else remedy)
+    if re.search(_DAMAGED_PARQUET, whole):
+        return DataError(f"A Parquet file is cut short or damaged; write it again. ({gist[:300]})")
+    return EngineError(gist[:500])
 
 
 class DuckDBEngine(Engine):
@@ -33,13 +86,13 @@ class DuckDBEngine(Engine):
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         super().__init__()
         self.connection = connection
+        self._turn = turn_on(connection)
+        self._frames: list[str] = []
 
     def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
-        try:
+        with self._turn, plain_errors():
             result = self.connection.execute(statement)
             return [column[0] for column in result.description or ()], result.fetchall()
-        except duckdb.Error as error:
-            raise EngineError(str(error)) from error
 
     def describe(self, query: Sql) -> list[tuple[str, str]]:
         rows = self.run("engine/describe", query=query)
@@ -51,22 +104,41 @@ class DuckDBEngine(Engine):
                 return storage
         return Storage(None)
 
+    @property
+    def memory_bytes(self) -> int | None:
+        (settings,) = self.run("engine/settings", names=["memory_limit"])
+        size = re.fullmatch(r"([\d.]+) ([KMGT]?)(iB|bytes?)", settings["memory_limit"])
+        return size and int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " "))
+
     def register(self, frame: object) -> Sql:
         """Let queries read a frame in place, until `close`; return its name."""
-        view = self.temporary_name("frame")
-        self.connection.register(view.strip('"'), frame)
-        return view
+        name = f"{self._prefix}_frame_{next(self._serial)}"
+        with self._turn, plain_errors():
+            self.connection.register(name, frame)
+        self._frames.append(name)
+        return identifier(name, self.dialect)
+
+    def in_transaction(self) -> bool:
+        with self._turn:
+            return self.run("engine/transaction_id") == self.run("engine/transaction_id")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        first, second = (self.run("engine/transaction_id") for _ in range(2))
-        if first == second:
-            yield
-            return
-        self.connection.begin()
-        try:
-            yield
-        except BaseException:
-            self.connection.rollback()
-            raise
-        self.connection.commit()
+        with self._turn, plain_errors():
+            if self.in_transaction():
+                yield
+                return
+            self.connection.begin()
+            try:
+                yield
+            except BaseException:
+                self.connection.rollback()
+                raise
+            self.connection.commit()
+
+    def close(self) -> None:
+        # Only a failed transaction refuses, and its rollback removes all of this.
+        with self._turn, suppress(EngineError, duckdb.Error):
+            super().close()
+            while self._frames:
+                self.connection.unregister(self._frames.pop())

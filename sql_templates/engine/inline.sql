@@ -1,0 +1,2 @@
+{# A small table of numbers from the driver: `columns` are (quoted name, is integer, values). #}
+{{ d.inline(columns) }}

@@ -1,0 +1,4 @@
+{# The first `count` of `rows`. #}
+SELECT * FROM (
+{{ rows }}
+) AS whole LIMIT {{ count }}

@@ -1,0 +1,29 @@
+{# DuckDB. One row that tells, for each of `cells`, whether all of `relation` keeps to its
+   spelling. It streams, where the survey holds every distinct value. #}
+{% import "read/spellings.sql" as read %}
+WITH cleaned AS (
+    SELECT
+    {% for cell in cells %}
+        {{ read.cleaned(cell.input, cell.missing) }} AS text_{{ loop.index0 }},
+    {% endfor %}
+    FROM ({{ relation }})
+),
+parsed AS (
+    SELECT
+        *,
+    {% for cell in cells %}
+        {{ read.amount(("text_" ~ loop.index0) | name, cell.spelling) }} AS amount_{{ loop.index0 }},
+    {% endfor %}
+    FROM cleaned
+)
+SELECT
+{% for cell in cells %}
+    {% set text = ("text_" ~ loop.index0) | name %}
+    {% set amount = ("amount_" ~ loop.index0) | name %}
+    bool_or(CASE
+        WHEN {{ amount }} IS NULL THEN NOT {{ read.is_marker(text, markers) }}
+        WHEN {{ read.is_code(text) }} THEN {{ (cell.wanted is none and cell.spelling.family == "number") | literal }}
+    END) AS differs_{{ loop.index0 }},
+    bool_or({{ read.is_fractional(amount) }}) AS fractional_{{ loop.index0 }},
+{% endfor %}
+FROM parsed

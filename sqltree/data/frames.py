@@ -1,0 +1,117 @@
+"""pandas, Polars and Arrow frames, and DuckDB relations, as datasets."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from sqltree.columns import Column
+from sqltree.data.typed import TypedTable
+from sqltree.engines.duckdb import DuckDBEngine
+from sqltree.errors import DataError, UsageError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LABEL = "the frame"
+# DuckDB would type a column of Python objects from a sample, and round what the sample missed.
+_OBJECT_TYPES = {
+    "integer": "Int64",
+    "floating": "float64",
+    "mixed-integer-float": "float64",
+    "decimal": "float64",
+    "boolean": "boolean",
+}
+
+
+class _Stream:
+    """Shows DuckDB nothing but an object's Arrow stream, which it reads without pyarrow."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)
+
+
+def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> TypedTable:
+    pandas = sys.modules.get("pandas")
+    library = type(frame).__module__.partition(".")[0]
+    if library == "polars" and hasattr(frame, "collect"):
+        frame = frame.collect()
+    categories: list[str] = []
+    is_repeatable = True
+    if pandas and isinstance(frame, pandas.DataFrame):
+        names = [str(name) for name in frame.columns]
+        categories = [n for n, t in zip(names, frame.dtypes, strict=True) if _holds_codes(t)]
+        readable: object = _plain_frame(frame)
+    elif isinstance(frame, duckdb.DuckDBPyRelation):
+        # A relation does not give away its connection, and its query may be slow or random.
+        names, readable, is_repeatable = frame.columns, _Stream(frame), False
+    elif library == "polars" and hasattr(frame, "columns"):
+        names, readable = frame.columns, _Stream(frame)
+    elif library == "pyarrow" and hasattr(frame, "schema"):
+        names, is_repeatable = frame.schema.names, not hasattr(frame, "read_next_batch")
+        readable = frame if hasattr(frame, "scanner") else _Stream(frame)
+    else:
+        raise UsageError(
+            f"A {type(frame).__name__} is not a source. Give a file's path, a pandas, Polars or "
+            "Arrow frame, sqltree.table(...) or sqltree.query(...)."
+        )
+    if not names:
+        raise DataError("The frame has no columns.")
+    query = engine.render("read/table", parts=[engine.register(readable)])
+    if not is_repeatable:
+        query = engine.render("read/table", parts=[engine.materialise(query, "stream")])
+    return TypedTable(engine, query, _LABEL, names=names, categories=categories, expected=expected)
+
+
+def _holds_codes(dtype: Any) -> bool:
+    """Whether it is a categorical of numbers, which DuckDB shows as plain numbers."""
+    return bool(dtype.name == "category" and dtype.categories.dtype.kind in "iuf")
+
+
+def _plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same data, uncopied where it can be, with names and types that DuckDB takes."""
+    plain = frame.copy(deep=False)
+    plain.columns = [f"c{place}" for place in range(frame.shape[1])]
+    for name, dtype in plain.dtypes.items():
+        if dtype.kind not in "iubfM" or dtype.name == "float16" or dtype.name.startswith("Sparse"):
+            plain[name] = _plain_column(plain[name])
+    return plain
+
+
+def _plain_column(column: pd.Series[Any]) -> pd.Series[Any]:
+    import pandas as pd
+
+    dtype = column.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return _plain_column(column.sparse.to_dense())
+    if isinstance(dtype, pd.CategoricalDtype):
+        if dtype.categories.inferred_type == "string":
+            return column
+        return _plain_column(column.astype(object))
+    if isinstance(dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if dtype.name == "float16":
+        return column.astype("float32")
+    if dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):
+        return column.map(str, na_action="ignore")
+    if dtype.name != "object":
+        return column
+    held = pd.api.types.infer_dtype(column, skipna=True)
+    if held in _OBJECT_TYPES:
+        try:
+            return column.where(column.notna(), None).astype(_OBJECT_TYPES[held])  # type: ignore[call-overload, no-any-return]
+        except (OverflowError, TypeError):  # integers past 64 bits
+            return column.astype("float64")
+    if held in ("mixed", "mixed-integer", "interval", "period", "complex"):
+        return column if _is_nested(column) else column.map(str, na_action="ignore")
+    return column
+
+
+def _is_nested(column: pd.Series[Any]) -> bool:
+    return all(hasattr(cell, "__len__") and not isinstance(cell, str) for cell in column.dropna())

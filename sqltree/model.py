@@ -145,7 +145,7 @@ class Model:
         """Stream the input columns and `prediction` to a CSV or Parquet file, or a new table.
 
         `output` is a path, an open file for CSV, or `sqltree.table(name, connection)` in the
-        source's database, where `view=True` makes a view. `proba=True` adds each class's probability.
+        source's database, where `view=True` makes a view. `proba=True` adds probabilities.
         """
         from sqltree.score.output import predict_to
 
@@ -293,17 +293,24 @@ class Model:
 
         return Model(prune_to(self._fit, leaves))
 
-    def splits(self, node_id: int, source: Any, every: bool = False) -> pd.DataFrame:
-        """Each feature's best split of a node's rows, or with `every=True` all candidates."""
+    def splits(
+        self, node_id: int, source: Any, every: bool = False, *, where: str | None = None
+    ) -> pd.DataFrame:
+        """Each feature's best split of a node's rows, or with `every=True` all candidates.
+
+        Here and in the edits below, `where` picks the rows in place of training's `where`.
+        """
         from sqltree.learn.steer import node_splits
 
-        return node_splits(self._fit, node_id, source, every)
+        return node_splits(self._fit, node_id, source, every, where)
 
-    def force_split(self, node_id: int, source: Any, feature: str, at: Any = None) -> Model:
+    def force_split(
+        self, node_id: int, source: Any, feature: str, at: Any = None, *, where: str | None = None
+    ) -> Model:
         """A model split here on `feature`: at its best, at a threshold or by some categories."""
         from sqltree.learn.steer import force_split
 
-        return Model(force_split(self._fit, node_id, source, feature, at))
+        return Model(force_split(self._fit, node_id, source, feature, at, where))
 
     def grow(self, node_id: int, source: Any, **options: Any) -> Model:
         """A model grown on from this node; `options` override those of training."""
@@ -317,11 +324,11 @@ class Model:
 
         return Model(snip(self._fit, node_id))
 
-    def refit(self, source: Any) -> Model:
+    def refit(self, source: Any, *, where: str | None = None) -> Model:
         """A model with the same splits, and counts and predictions from `source`."""
         from sqltree.learn.steer import refit
 
-        return Model(refit(self._fit, source))
+        return Model(refit(self._fit, source, where))
 
     def _table(self, name: Any) -> pd.DataFrame:
         from sqltree.export.tables import table_frame

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -71,7 +71,7 @@ class Resources:
 
     def __post_init__(self) -> None:
         if self.threads is not None:
-            _whole("threads", self.threads, 1)
+            whole_number("threads", self.threads, 1)
 
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -144,6 +144,31 @@ def resolve(given: Mapping[str, Any], *, validation_source: bool = False) -> Opt
     if "task" not in values:
         values["task"] = _implied_task(values)
     options = Options(**values)
+    _check_together(options)
+    return options
+
+
+def separate(given: Mapping[str, Any]) -> tuple[dict[str, Any], Resources, Any]:
+    """A call's keywords as options, resources, and the validation source if there is one."""
+    options = dict(given)
+    resources = Resources(**{each.name: options.pop(each.name, None) for each in fields(Resources)})
+    is_source = not isinstance(options.get("validation"), Real | None)
+    return options, resources, options.pop("validation") if is_source else None
+
+
+def amend(base: Options, given: Mapping[str, Any], *, validation_source: bool = False) -> Options:
+    """A model's options with some changed, for growing it further. None lifts a limit."""
+    for name in ("algorithm", "preset", "task", "criterion", "categorical"):
+        if name in given and _checked(name, given[name]) != getattr(base, name):
+            raise UsageError(f"{name} cannot change within a tree. Train a new model.")
+    pruning = ("prune", *_PRUNING_OPTIONS)
+    prunes_anew = validation_source or any(name in given for name in pruning)
+    fresh = resolve(
+        {"algorithm": base.algorithm, "preset": base.preset, **given},
+        validation_source=validation_source,
+    )
+    changed = {*given, *(pruning if prunes_anew else ())}
+    options = replace(base, **{name: getattr(fresh, name) for name in changed})
     _check_together(options)
     return options
 
@@ -225,13 +250,13 @@ def _checked(name: str, value: Any) -> Any:
             wanted = "a SQL predicate" if name == "where" else "the name of a column"
             raise UsageError(f"{name} must be {wanted}, not a {type(value).__name__}.")
         case "max_depth":
-            return _whole(name, value, 0, MAX_DEPTH)
+            return whole_number(name, value, 0, MAX_DEPTH)
         case "max_leaves":
-            return _whole(name, value, 1)
+            return whole_number(name, value, 1)
         case "seed" | "rivals":
-            return _whole(name, value, 0)
+            return whole_number(name, value, 0)
         case "folds" if not isinstance(value, str):
-            return _whole(name, value, 2, MAX_FOLDS)
+            return whole_number(name, value, 2, MAX_FOLDS)
         case "min_samples_split" | "min_samples_leaf":
             if isinstance(value, float) and 0 < value <= 1:
                 return float(value)
@@ -270,7 +295,7 @@ def _checked(name: str, value: Any) -> Any:
     return value
 
 
-def _whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
+def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
     if (
         isinstance(value, bool)
         or not isinstance(value, Integral)

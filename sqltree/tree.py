@@ -74,6 +74,7 @@ class Candidate:
 
     split: Split
     gain: float
+    gain_ratio: float | None = None  # where that is what ranks the candidates
 
 
 @dataclass(frozen=True)

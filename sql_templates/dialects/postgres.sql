@@ -1,5 +1,8 @@
 {# Where postgres differs from default.sql. #}
 
+{% macro double_type() %}DOUBLE PRECISION{% endmacro %}
+{% macro text_type() %}TEXT{% endmacro %}
+
 {% macro json_rows(json, fields) %}
 SELECT * FROM json_to_recordset({{ json }}) AS parsed ({{ d.stored_fields(fields) }})
 {% endmacro %}

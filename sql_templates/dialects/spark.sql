@@ -1,5 +1,7 @@
 {# Where spark differs from default.sql. #}
 
+{% macro text_type() %}STRING{% endmacro %}
+
 {% macro list_type(element) %}ARRAY<{{ element }}>{% endmacro %}
 {% macro json_rows(json, fields) %}
 SELECT inline(from_json({{ json }}, 'ARRAY<STRUCT<{{ d.stored_fields(fields) }}>>', map('mode', 'FAILFAST')))

@@ -1,0 +1,2 @@
+{# `query`, fit to stand where a table's name would. #}
+({{ query }})

@@ -1,0 +1,8 @@
+{# Moves the rows of `table` by `tests` and `levels` (see move.sql), in place. #}
+{% import "macros/work.sql" as work %}
+UPDATE {{ table }} AS work
+SET k = {{ work.key(layout, "levels.child") }}
+FROM ({{ tests.query }}) AS tests, ({{ levels }}) AS levels
+WHERE tests.node = {{ work.node(layout) }}
+    AND levels.node = {{ work.node(layout) }}
+    AND levels.code = {{ work.tested("tests", tests.features) }}

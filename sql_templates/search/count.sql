@@ -1,0 +1,68 @@
+{# Counts the rows of `table` by node, feature and value, or by bin where `shift` is given.
+   `keys` (k, node, label, sign) says which node each key adds to or subtracts from; `inherited` is
+   the parents' histogram, for the nodes that are found by subtraction.
+   One row per cell: node, feature, pos (NULL for missing values), x and the sums. #}
+{% import "macros/sums.sql" as sums %}
+{% import "macros/bins.sql" as bins %}
+{% macro value(feature) %}{% if shift is none %}x{{ feature }}{% else %}b{{ feature }}{% endif %}{% endmacro %}
+WITH
+node_keys AS ({{ keys.query }}),
+{% if stacked or d.counts_in_one_pass %}
+chosen AS (
+    SELECT
+        node, label, sign, {{ sums.row_measures(p, table) }},
+        {% for feature in features %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
+    FROM {{ table.rows }} AS work
+    JOIN node_keys ON node_keys.k = work.k
+    WHERE work.k BETWEEN {{ keys.first }} AND {{ keys.last }}
+),
+counted AS (
+    {% call(feature) d.stack("chosen", ["node", "label", "sign", sums.measures(p)], features) %}
+    {{ d.double(value(feature)) if shift is none else value(feature) }}
+    {% endcall +%}
+),
+{% else %}
+by_key AS (
+    {% for feature in features %}
+    {% set grouped = value(feature) if shift is none else bins.stored(feature, shift) %}
+    SELECT {{ feature }} AS feature, k, {{ d.double(grouped) if shift is none else grouped }} AS x, {{ sums.group_measures(p, table) }}
+    FROM {{ table.rows }} AS work WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }} GROUP BY k, {{ grouped }}
+    {{ "UNION ALL" if not loop.last else "" }}
+    {% endfor %}
+),
+counted AS (
+    SELECT node, label, sign, {{ sums.measures(p) }}, feature, x
+    FROM by_key
+    JOIN node_keys ON node_keys.k = by_key.k
+),
+{% endif %}
+{% if shift is none %}
+summed AS (
+    {# Adding zero turns -0.0 into 0.0. #}
+    SELECT node, feature, CASE WHEN x IS NOT NULL THEN 0 END AS pos, x + 0 AS x, {{ sums.gathered(p) }}
+    FROM counted
+    GROUP BY node, feature, x
+)
+SELECT * FROM summed
+{% else %}
+{% macro bin() %}CAST(x AS INTEGER){% if stacked or d.counts_in_one_pass %} >> {{ shift }}{% endif %}{% endmacro %}
+parts AS (
+    SELECT
+        node, feature, ({{ bin() }}) * {{ bins.stride }} AS pos,
+        {% call(i) sums.each(p) %}sign * {{ sums.contribution(p.sums[i]) }}{% endcall +%}
+    FROM counted
+{% if inherited %}
+    UNION ALL
+    SELECT
+        node, feature, (pos >> {{ 16 + shift - inherited.shift }}) * {{ bins.stride }}, {{ sums.listed(p) }}
+    FROM {{ inherited.table }}
+    WHERE node IN (SELECT node FROM node_keys WHERE sign < 0)
+{% endif %}
+),
+summed AS (
+    SELECT node, feature, pos, {% call(i) sums.each(p) %}sum(s{{ i }}){% endcall +%}
+    FROM parts
+    GROUP BY node, feature, pos
+)
+SELECT * FROM summed{% if inherited %} WHERE {{ sums.plain_weight(p, "") }} > 0{% endif +%}
+{% endif %}

@@ -1,0 +1,7 @@
+{# One row per feature that has live bins in `marked`, with the weight in them. #}
+{% import "macros/sums.sql" as sums %}
+SELECT feature, sum({{ sums.size(p, "") }}) AS size
+FROM {{ marked }}
+WHERE alive
+GROUP BY feature
+ORDER BY feature

@@ -1,0 +1,25 @@
+{# Scores the cuts between neighbouring values in `cells`; a cell without `x` is a run of values
+   that cannot hold the best cut. One row per node and feature (per cut, if `every`), in the columns
+   that all kinds of candidate share. #}
+{% import "macros/candidates.sql" as candidates %}
+WITH
+nodes AS ({{ nodes }}),
+cells AS ({{ cells }}),
+running AS (
+    SELECT node, feature, 0 AS ordering, lag(x) OVER w AS below, x AS above, {{ candidates.running(p) }}
+    FROM cells
+    WHERE pos IS NOT NULL
+    WINDOW w AS (
+        PARTITION BY node * {{ p.n_features }} + feature
+        ORDER BY {{ "pos, " if refined else "" }}x ROWS UNBOUNDED PRECEDING
+    )
+),
+halves AS (
+    {# C4.5 does not cut between values that are within 1e-5 of each other. #}
+    SELECT * FROM running WHERE below{% if p.c45 %} + {{ 1e-5 | literal }}{% endif %} < above
+),
+{{ candidates.picked(p, every) }}
+SELECT
+    node, feature, {{ candidates.gain_columns(p) }}, split_info, n_cuts, place, variant, lean,
+    missing_weight, below, above, {{ d.text("NULL") }} AS left_codes, {{ d.text("NULL") }} AS right_codes
+FROM picked

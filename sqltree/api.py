@@ -1,0 +1,77 @@
+"""The functions of the public interface."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from sqltree.model import Model
+from sqltree.options import resolve, separate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sqltree.assess.results import Diff
+
+
+def train(source: Any, target: str, **options: Any) -> Model:
+    """Grow a tree that predicts the column `target` from the other columns of `source`.
+
+    `source` is a file, folder or glob (or a list of them), a data frame, a DuckDB relation, or
+    the result of `csv`, `table` or `query`. With no options, this grows a CART tree and chooses
+    its size by validation. docs/options.md describes each option:
+
+    - method: algorithm, preset, task, criterion, missing, positive, search, rivals
+    - columns and rows: features, exclude, categorical, where
+    - limits: max_depth, max_leaves, min_samples_split, min_samples_leaf, min_gain
+    - weights: weight, frequency, class_weight, costs
+    - pruning: prune, cp, ccp_alpha, confidence, subtree_raising, folds, one_se, validation, seed
+    - policy: monotonic, min_class_leaf
+    - resources: memory_limit, threads, progress
+    """
+    from sqltree.learn.training import fit_tree
+
+    given, resources, validation = separate(options)
+    resolved = resolve(given, validation_source=validation is not None)
+    return Model(fit_tree(source, target, resolved, resources, validation))
+
+
+def splits(
+    source: Any, target: str, where: str | None = None, every: bool = False, **options: Any
+) -> pd.DataFrame:
+    """The textbook's table for the rows that `where` picks: entropy, gain, gain ratio, Gini, error.
+
+    It has each feature's best split, best first, or with `every=True` all candidates. The options
+    are those of `train`; `algorithm` decides between binary and multiway splits.
+    """
+    from sqltree.learn.textbook import root_table
+
+    given, resources, _ = separate(options)
+    return root_table(source, target, resolve({**given, "where": where}), resources, every)
+
+
+def load(db: Any, name: str | None = None) -> Model:
+    """A stored model, from a path or a connection. `name` may be left out if there is only one."""
+    from sqltree import store
+
+    return Model(store.load(db, name))
+
+
+def list_models(db: Any) -> pd.DataFrame:
+    """One row for each model stored in a database."""
+    from sqltree import store
+
+    return store.list_models(db)
+
+
+def delete(db: Any, name: str) -> None:
+    """Remove a stored model."""
+    from sqltree import store
+
+    store.delete(db, name)
+
+
+def diff(a: Model, b: Model, source: Any = None, *, where: str | None = None) -> Diff:
+    """Where two trees differ and, given a source, which share of its rows changes prediction."""
+    from sqltree.assess import comparison
+
+    return comparison.diff(a._fit, b._fit, source, where=where)

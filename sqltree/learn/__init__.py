@@ -1,0 +1,1 @@
+"""Growing, pruning and editing trees. The rows stay in the engine throughout."""

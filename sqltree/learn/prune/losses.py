@@ -1,0 +1,64 @@
+"""What a node's prediction costs, on its own training rows or on others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import comb
+
+from sqltree.learn.totals import Totals
+from sqltree.tree import Costs, Stats, best_class
+
+
+@dataclass(frozen=True)
+class Loss:
+    """The weighted sums of the rows' losses and of their squares."""
+
+    total: float = 0.0
+    squares: float = 0.0
+
+    def __add__(self, other: Loss) -> Loss:
+        return Loss(self.total + other.total, self.squares + other.squares)
+
+    def __sub__(self, other: Loss) -> Loss:
+        return Loss(self.total - other.total, self.squares - other.squares)
+
+
+def risk(stats: Stats, costs: Costs | None) -> float:
+    """The cost of a node as a leaf: its errors, or for regression its total impurity."""
+    weights = stats.class_weights
+    if not weights:
+        return stats.weight * stats.impurity
+    if costs is None:
+        return stats.weight - max(weights)
+    predicted = best_class(weights, costs)
+    return sum(weight * row[predicted] for weight, row in zip(weights, costs, strict=True))
+
+
+def validation_loss(measure: str, trained: Stats, rows: Totals, costs: Costs | None) -> Loss:
+    """The loss of predicting for `rows` from the `trained` statistics."""
+    if not rows.weight:
+        return Loss()
+    if measure == "squared_error":
+        return _squared_loss(trained.mean, rows)
+    shares = [weight / trained.weight for weight in trained.class_weights]
+    if measure == "brier":
+        squares = sum(share * share for share in shares)
+        losses = [1 - 2 * share + squares for share in shares]
+    else:
+        predicted = best_class(shares, costs)
+        losses = [costs[k][predicted] if costs else k != predicted for k in range(len(shares))]
+    pairs = list(zip(rows.stats.class_weights, losses, strict=True))
+    return Loss(sum(w * loss for w, loss in pairs), sum(w * loss * loss for w, loss in pairs))
+
+
+def _squared_loss(prediction: float, rows: Totals) -> Loss:
+    stats, scale = rows.stats, rows.scale
+    miss = stats.mean - prediction
+    shift = (scale.centre - prediction) / scale.span
+    power_sums = [*rows.sums[:3], *rows.higher_powers]
+    try:
+        fourth = sum(comb(4, k) * shift ** (4 - k) * total for k, total in enumerate(power_sums))
+        fourth *= scale.span**4 * stats.weight / rows.weight
+    except OverflowError:
+        fourth = 0.0
+    return Loss(stats.weight * (stats.variance + miss * miss), fourth)

@@ -1,0 +1,90 @@
+"""Judging trees by rows that they were not grown on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from sqltree.learn.prune.losses import Loss, validation_loss
+from sqltree.learn.prune.weakest_link import Member, smallest_best
+from sqltree.learn.replay import Arrivals
+from sqltree.tree import Costs, Draft
+
+_TIE = 1e-9
+
+
+class Validation:
+    """The loss of each node of some trees on the rows that were held out from them."""
+
+    def __init__(
+        self, roots: Sequence[Draft], arrivals: Arrivals, measure: str, costs: Costs | None
+    ) -> None:
+        self.measure = measure
+        self.weight = sum(arrivals.reached[root].stats.weight for root in roots)
+        self.n = sum(arrivals.reached[root].stats.n for root in roots)
+        self._as_leaf: dict[Draft, Loss] = {}
+        self._stopped: dict[Draft, Loss] = {}
+        for root in roots:
+            evidence = {root: root.stats}
+            for node in root.walk():
+                for child in node.children:
+                    evidence[child] = child.stats if child.stats.weight else evidence[node]
+                for losses, rows in (
+                    (self._as_leaf, arrivals.reached.get(node)),
+                    (self._stopped, arrivals.stopped.get(node)),
+                ):
+                    losses[node] = (
+                        validation_loss(measure, evidence[node], rows, costs) if rows else Loss()
+                    )
+
+    def of_members(self, root: Draft, members: Sequence[Member]) -> list[Loss]:
+        changes = [sum(map(self._change, member.splits), Loss()) for member in members[1:]]
+        return list(accumulate(changes, initial=self._as_leaf[root]))
+
+    def across_folds(
+        self, members: Sequence[Member], folds: Sequence[tuple[Draft, list[Member]]]
+    ) -> list[Loss]:
+        """Each member is stood in for by the folds' trees at the middle of its range of prices."""
+        fold_losses = [self.of_members(root, own) for root, own in folds]
+        alphas = [member.alpha for member in members]
+        prices = [math.inf] + [
+            math.sqrt(high) * math.sqrt(low) for high, low in zip(alphas, alphas[1:], strict=False)
+        ]
+        return [
+            sum(
+                (
+                    losses[smallest_best(own, price)]
+                    for losses, (_, own) in zip(fold_losses, folds, strict=True)
+                ),
+                Loss(),
+            )
+            for price in prices
+        ]
+
+    def error(self, loss: Loss) -> tuple[float, float]:
+        """The mean loss and its standard error."""
+        mean = max(loss.total / self.weight, 0.0)
+        return mean, math.sqrt(max(loss.squares / self.weight - mean * mean, 0.0) / self.n)
+
+    def best(self, losses: Sequence[Loss], one_se: bool) -> int:
+        errors = [self.error(loss) for loss in losses]
+        least, standard_error = min(errors)
+        enough = least * (1 + _TIE) + (standard_error if one_se else 0.0)
+        return next((step for step, (error, _) in enumerate(errors) if error <= enough), 0)
+
+    def prune_reduced_error(self, root: Draft) -> None:
+        """From the bottom up, undo each split whose subtree does no better than a leaf."""
+        best: dict[Draft, float] = {}
+        for node in reversed(list(root.walk())):
+            best[node] = self._as_leaf[node].total
+            if node.children:
+                below = self._stopped[node].total + sum(best[child] for child in node.children)
+                if best[node] <= below * (1 + _TIE):
+                    node.make_leaf()
+                else:
+                    best[node] = below
+
+    def _change(self, node: Draft) -> Loss:
+        below = sum((self._as_leaf[child] for child in node.children), self._stopped[node])
+        return below - self._as_leaf[node]

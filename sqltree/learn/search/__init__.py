@@ -1,0 +1,1 @@
+"""Finding the best splits of many nodes at once."""

@@ -1,0 +1,206 @@
+"""Plans the search of one level: which nodes and features go into which statement."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from sqltree.engines.base import Row
+from sqltree.learn import prepare
+from sqltree.learn.bins import FEW_VALUES
+from sqltree.learn.inline import inline
+from sqltree.learn.scoring import Scoring
+from sqltree.learn.search.binned import N_BINS, BinnedSearch, shift_for
+from sqltree.learn.search.request import Request, keys, nodes_query
+from sqltree.learn.worktable import View
+from sqltree.sql import Sql
+
+# With more than two classes, every subset of up to this many levels is tried.
+MOST_LEVELS_FOR_SUBSETS = 12
+# In a smaller node, bins would be nearly as many as rows.
+FEWEST_NODE_ROWS_TO_BIN = 300
+_FEWEST_ROWS_TO_GROUP_APART = 20_000
+_BYTES_PER_CELL, _BYTES_PER_SUM = 400, 100
+_MOST_BYTES_PER_STATEMENT = 2**30
+
+T = TypeVar("T")
+
+
+class Finder:
+    def __init__(
+        self, prepared: prepare.Prepared, scoring: Scoring, features: Sequence[int] | None = None
+    ) -> None:
+        self.scoring = scoring
+        self._prepared = prepared
+        self._engine = prepared.engine
+        self._features = list(prepared.layout.features if features is None else features)
+        self._binnable = [f for f in self._features if f in prepared.squashes and not scoring.c45]
+        self._binned = BinnedSearch(prepared, scoring)
+        memory = self._engine.memory_bytes
+        cell_bytes = _BYTES_PER_CELL + _BYTES_PER_SUM * len(scoring.sums)
+        self._most_cells = (
+            min(memory / 2, _MOST_BYTES_PER_STATEMENT) / cell_bytes if memory else float("inf")
+        )
+
+    def worth_binning(self, n_stored: Sequence[int]) -> list[bool]:
+        """For nodes of these sizes, which ones to search together by bins."""
+        large = [bool(self._binnable) and n >= FEWEST_NODE_ROWS_TO_BIN for n in n_stored]
+        n_rows = sum(n for n, is_large in zip(n_stored, large, strict=True) if is_large)
+        if n_rows < prepare.FEWEST_ROWS_TO_BIN:
+            return [False] * len(large)
+        return (
+            large if sum(n_stored) - n_rows >= prepare.FEWEST_ROWS_TO_BIN else [True] * len(large)
+        )
+
+    def best(
+        self, view: View, requests: Sequence[Request], *, always: bool = False
+    ) -> dict[int, list[Row]]:
+        """Each node's winner and rivals; if `always`, even where none is good enough to win."""
+        found: dict[int, list[Row]] = defaultdict(list)
+        large = self.worth_binning([request.n_stored for request in requests])
+        for by_bins in (True, False):
+            group = [r for r, is_large in zip(requests, large, strict=True) if is_large == by_bins]
+            if not group or not self._features:
+                continue
+            n_bins = N_BINS >> shift_for(sum(r.n_stored for r in group) / len(group))
+            binned = self._binnable if by_bins else []
+            direct = sorted(set(self._features) - set(binned))
+            batches = self._node_batches(group, direct, n_bins * len(binned))
+            if len(batches) > 1:
+                self._binned.forget()
+            for batch in batches:
+                for row in self._search(view, batch, direct, binned, always):
+                    found[row["node"]].append(row)
+        if not any(large):
+            self._binned.forget()
+        return found
+
+    def every(self, view: View, request: Request) -> list[Row]:
+        """All candidates of one node."""
+        nodes = nodes_query(self._engine, [request])
+        queries = self._direct(view, [request], nodes, self._features, every=True)
+        return [row for query in queries for row in self._engine.fetch(query)]
+
+    def close(self) -> None:
+        self._binned.forget()
+
+    def _search(
+        self,
+        view: View,
+        requests: Sequence[Request],
+        direct: Sequence[int],
+        binned: Sequence[int],
+        always: bool,
+    ) -> list[Row]:
+        engine = self._engine
+        nodes = nodes_query(engine, requests)
+        groups = list(_batches(direct, lambda f: self._n_cells(requests, f), self._most_cells))
+        queries = [q for group in groups for q in self._direct(view, requests, nodes, group)]
+        results: list[Sql] = []
+        if len(groups) > 1:
+            queries, results = [], [engine.materialise(query, "best") for query in queries]
+        scratch = list(results)
+        if binned:
+            finished = None
+            if direct:
+                union = engine.render("search/union", queries=queries, tables=results)
+                finished = engine.materialise(union, "best")
+                results = [finished]
+                scratch.append(finished)
+            query, tables = self._binned.candidates(view, requests, nodes, binned, finished)
+            queries = [query]
+            scratch.extend(tables)
+        levels = [{"feature": f, "n_levels": self._n_levels(f)} for f in self._features]
+        rows = engine.run(
+            "search/choose",
+            p=self.scoring,
+            nodes=nodes,
+            candidates=engine.render("search/union", queries=queries, tables=results),
+            levels=inline(engine, levels) if self.scoring.by_ratio else None,
+            always=always,
+        )
+        engine.drop(*scratch)
+        return rows
+
+    def _direct(
+        self,
+        view: View,
+        requests: Sequence[Request],
+        nodes: Sql,
+        features: Sequence[int],
+        every: bool = False,
+    ) -> Iterator[Sql]:
+        """The queries that count these features value by value and score every candidate."""
+        p, engine = self.scoring, self._engine
+        by_template: dict[str, list[int]] = defaultdict(list)
+        for feature in features:
+            by_template[self._template(feature)].append(feature)
+        node_keys = keys(engine, requests, self._prepared.layout.n_labels)
+        n_rows = sum(request.n_stored for request in requests)
+        for template, group in by_template.items():
+            n_cells = sum(self._n_cells(requests, feature) for feature in group)
+            cells = engine.render(
+                "search/count",
+                p=p,
+                table=view,
+                keys=node_keys,
+                features=group,
+                shift=None,
+                stacked=n_rows < _FEWEST_ROWS_TO_GROUP_APART or n_cells > n_rows * len(group) / 4,
+            )
+            most_levels = max(map(self._n_levels, group)) + 1
+            yield engine.render(
+                template,
+                p=p,
+                nodes=nodes,
+                cells=cells,
+                every=every,
+                refined=False,
+                max_levels=max(min(most_levels, MOST_LEVELS_FOR_SUBSETS), 2),
+                has_wide_features=most_levels > MOST_LEVELS_FOR_SUBSETS,
+            )
+
+    def _template(self, feature: int) -> str:
+        if not self._prepared.features[feature].is_categorical:
+            return "search/thresholds"
+        if self.scoring.criteria[0] == "agreement":
+            return "search/level_surrogates"
+        return "search/multiway" if self.scoring.multiway else "search/subsets"
+
+    def _n_levels(self, feature: int) -> int:
+        return len(self._prepared.features[feature].levels or ())
+
+    def _most_values(self, feature: int) -> float:
+        if self._prepared.features[feature].is_categorical:
+            return self._n_levels(feature) + 1
+        return 2 * FEW_VALUES if feature in self._prepared.few_valued else float("inf")
+
+    def _n_cells(self, requests: Sequence[Request], feature: int) -> float:
+        return min(self._most_values(feature) * len(requests), sum(r.n_stored for r in requests))
+
+    def _node_batches(
+        self, requests: Sequence[Request], direct: Sequence[int], n_binned_cells: int
+    ) -> list[list[Request]]:
+        bounded = [n for n in map(self._most_values, direct) if n < float("inf")]
+        per_row, per_node = len(direct) - len(bounded), sum(bounded)
+
+        def n_cells(request: Request) -> float:
+            n = request.n_stored
+            return n_binned_cells + n * per_row + min(per_node, n * len(bounded))
+
+        return list(_batches(sorted(requests, key=lambda r: r.node), n_cells, self._most_cells))
+
+
+def _batches(items: Sequence[T], cost: Callable[[T], float], budget: float) -> Iterator[list[T]]:
+    batch: list[T] = []
+    spent = 0.0
+    for item in items:
+        price = cost(item)
+        if batch and spent + price > budget:
+            yield batch
+            batch, spent = [], 0.0
+        batch.append(item)
+        spent += price
+    if batch:
+        yield batch

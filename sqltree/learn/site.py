@@ -1,0 +1,110 @@
+"""A node of a finished tree, together with the rows of a source that reach it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from numbers import Integral
+
+from sqltree.data.dataset import TrainingData
+from sqltree.data.schema import labelled_data
+from sqltree.data.sources import open_source
+from sqltree.errors import DataError, UsageError, notice
+from sqltree.learn.cultivate import Graft, recount
+from sqltree.learn.grow import Bud, Sapling
+from sqltree.learn.limits import UNBOUNDED, Limits, child_bounds
+from sqltree.learn.prepare import Prepared
+from sqltree.learn.replay import send_down
+from sqltree.learn.scoring import Scoring
+from sqltree.learn.totals import node_totals
+from sqltree.learn.worktable import Root, WorkTable
+from sqltree.options import Options, Resources
+from sqltree.tree import Draft, Tree, thaw
+
+
+def checked_node(tree: Tree, node_id: object) -> int:
+    if not isinstance(node_id, Integral) or not 0 <= int(node_id) < len(tree.nodes):
+        raise UsageError(
+            f"There is no node {node_id!r}: this tree's nodes are 0 to {len(tree.nodes) - 1}. "
+            "Print the model to see them; every edit renumbers them."
+        )
+    return int(node_id)
+
+
+@contextmanager
+def rows_for(
+    tree: Tree,
+    source: object,
+    options: Options,
+    resources: Resources,
+    only: Sequence[int] | None = None,
+) -> Iterator[TrainingData]:
+    """A source read as the tree's columns. With `only`, the other features need not be there."""
+    needed = range(len(tree.features)) if only is None else only
+    columns = [tree.features[position] for position in needed]
+    with open_source(source, resources, expected=[*columns, tree.target]) as dataset:
+        data = labelled_data(dataset, columns, tree.target, options)
+        if only is not None:
+            rows = data.engine.render("prepare/renumber", data=data, positions=only)
+            single = frozenset(only[place] for place in data.single_precision)
+            data = replace(data, rows=rows, features=tree.features, single_precision=single)
+        yield data
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Draft  # an editable copy of the tree
+    node: Draft
+    rows: Prepared  # the node's
+    scoring: Scoring
+    graft: Graft
+    is_training_data: bool  # as far as the counts along the path can tell
+
+    @classmethod
+    def find(cls, tree: Tree, node_id: int, prepared: Prepared, scoring: Scoring) -> Site:
+        drafts = thaw(tree.nodes)
+        ids = [node_id]
+        while (parent := tree.nodes[ids[-1]].parent) is not None:
+            ids.append(parent)
+        path = [Draft(drafts[node_id].stats)]
+        for child_id, parent_id in zip(ids, ids[1:], strict=False):
+            parent_node = tree.nodes[parent_id]
+            children = [
+                path[-1] if child == child_id else Draft(drafts[child].stats)
+                for child in parent_node.children
+            ]
+            path.append(Draft(parent_node.stats, parent_node.split, children))
+        table = WorkTable.planted(prepared, [Root()])
+        arrivals = send_down(table, scoring, [path[-1]])
+        reached = arrivals.reached
+        if path[0] not in reached or not reached[path[0]].n_stored:
+            raise DataError(f"No row of the source reaches node {node_id}. Choose another node.")
+        rows = table.rows_of(arrivals.numbers[path[0]], reached[path[0]].n_stored)
+        table.release()
+        bounds = UNBOUNDED
+        for step, below in zip(path[:0:-1], path[-2::-1], strict=True):
+            assert step.split is not None
+            stats = [reached[child].stats for child in step.children]
+            bounds = child_bounds(bounds, step.split, stats, scoring)[step.children.index(below)]
+        graft = Graft(prepared, reached[path[-1]], len(path) - 1, bounds)
+        is_same = all(reached[step].stats == step.stats for step in path)
+        return cls(drafts[0], drafts[node_id], rows, scoring, graft, is_same)
+
+    def bud(self, options: Options) -> tuple[WorkTable, Bud]:
+        table = WorkTable.in_place(self.rows)
+        totals = node_totals(table, self.scoring, [0])[0]
+        sapling = Sapling(self.node, Limits.of(options, self.scoring, self.graft.whole))
+        return table, Bud(sapling, self.node, 0, totals, self.graft.depth, self.graft.bounds)
+
+    def make_counts_agree(self) -> None:
+        """After an edit on other rows than training's, count the whole tree on those rows."""
+        if self.is_training_data:
+            return
+        before, now = self.root.stats.n, self.graft.whole.stats.n
+        if round(before) != round(now):
+            notice(
+                f"The source has {now:,.0f} rows where the model had {before:,.0f}, "
+                "so all counts and predictions now come from the source."
+            )
+        recount(self.graft.all_rows, self.scoring, self.root)

@@ -1,0 +1,187 @@
+"""Edits of a fitted tree. Each returns a new fit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sqltree.data.dataset import folded
+from sqltree.errors import UsageError, notice, suggestion
+from sqltree.fit import Fit
+from sqltree.learn import c45, forcing
+from sqltree.learn.cultivate import cultivate, recount, unvalidated_pruning
+from sqltree.learn.grow import branch
+from sqltree.learn.monotone import disordered_features
+from sqltree.learn.replay import tested_features
+from sqltree.learn.scoring import Scoring, cost_matrix
+from sqltree.learn.site import Site, checked_node, rows_for
+from sqltree.learn.textbook import node_table
+from sqltree.learn.training import prepare_rows, prepare_to_grow, validation_source
+from sqltree.learn.worktable import NO_PART
+from sqltree.options import Options, Resources, amend, separate, whole_number
+from sqltree.progress import reporting
+from sqltree.tree import Draft, Tree, thaw
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def prune_to(fit: Fit, leaves: int) -> Fit:
+    leaves = whole_number("leaves", leaves, 1)
+    pruning = fit.pruning or unvalidated_pruning(thaw(fit.tree.nodes)[0], "impurity", None)
+    step = max(place for place, each in enumerate(pruning.steps) if each.leaves <= leaves)
+    tree = replace(fit.tree, nodes=pruning.member(step))
+    sentence = (
+        f"Pruned by hand to {pruning.steps[step].leaves:,} of {pruning.steps[-1].leaves:,} leaves."
+    )
+    return Fit(tree, fit.options, pruning, (*fit.summary, sentence))
+
+
+def snip(fit: Fit, node_id: int) -> Fit:
+    drafts = thaw(fit.tree.nodes)
+    node = drafts[checked_node(fit.tree, node_id)]
+    if node.split is None:
+        return fit
+    node.make_leaf()
+    return _edited(fit, drafts[0], fit.options, f"Snipped node {node_id}.")
+
+
+def refit(fit: Fit, source: object, where: str | None = None) -> Fit:
+    options, root = _on_rows(fit.options, where), thaw(fit.tree.nodes)[0]
+    used = sorted(tested_features([root]))
+    with rows_for(fit.tree, source, replace(options, folds=None), Resources(), used) as data:
+        prepared, scoring = prepare_rows(data, options, only=used)
+        recount(prepared, scoring, root)
+    _warn_of_policy(fit.tree, root, options, scoring)
+    return _edited(fit, root, options, f"Refitted on {root.stats.n:,.0f} rows.")
+
+
+def node_splits(
+    fit: Fit, node_id: int, source: object, every: bool = False, where: str | None = None
+) -> pd.DataFrame:
+    node_id, options = checked_node(fit.tree, node_id), _on_rows(fit.options, where)
+    with rows_for(fit.tree, source, replace(options, folds=None), Resources()) as data:
+        site = Site.find(fit.tree, node_id, *prepare_rows(data, options))
+        return node_table(*site.bud(options), options, every)
+
+
+def force_split(
+    fit: Fit, node_id: int, source: object, feature: str, at: Any = None, where: str | None = None
+) -> Fit:
+    tree, options = fit.tree, _on_rows(fit.options, where)
+    node_id, (position,) = checked_node(tree, node_id), _positions(tree, [feature])
+    test = None if at is None else forcing.stated_test(position, tree.features[position], at)
+    with rows_for(tree, source, replace(options, folds=None), Resources()) as data:
+        site = Site.find(tree, node_id, *prepare_rows(data, options))
+        table, bud = site.bud(options)
+        if test:
+            choice = forcing.exactly(table, bud, options, test)
+        else:
+            choice = forcing.best_on(table, bud, options, position)
+        branch(table, site.scoring, options, [choice])
+        if site.scoring.c45 and not test:
+            c45.snap_thresholds(site.graft.all_rows, [(bud.sapling, NO_PART)])
+        made, earlier = site.node.split, tree.nodes[node_id]
+        assert made is not None
+        if earlier.split and (earlier.split.test, earlier.split.missing) == (
+            made.test,
+            made.missing,
+        ):
+            return fit
+        site.node.split = replace(made, manual=True)
+        rivals = [each for each in earlier.candidates if each.split.test != made.test]
+        site.node.candidates += tuple(rivals[: options.rivals])
+        site.make_counts_agree()
+    _warn_of_policy(tree, site.root, options, site.scoring)
+    name = tree.features[position].name
+    return _edited(fit, site.root, options, f"Split node {node_id} on {name!r} by hand.")
+
+
+def grow_from(fit: Fit, node_id: int, source: object, **given: Any) -> Fit:
+    tree, node_id = fit.tree, checked_node(fit.tree, node_id)
+    given, resources, validation = separate(given)
+    allowed = _allowed_features(tree, given.pop("features", None), given.pop("exclude", None))
+    options = amend(fit.options, given, validation_source=validation is not None)
+    with (
+        reporting(resources, "Growing") as update,
+        rows_for(tree, source, options, resources) as data,
+        validation_source(validation, tree.features, tree.target, options, resources) as judge,
+    ):
+        prepared, scoring, plan = prepare_to_grow(data, options, judge is not None)
+        site = Site.find(tree, node_id, prepared, scoring)
+        site.node.make_leaf()
+        if options.max_leaves:
+            others = sum(not n.children and n.stats.weight > 0 for n in site.root.walk()) - 1
+            plan = replace(plan, max_leaves=max(options.max_leaves - others, 1))
+
+        def validation_rows(grown: Draft) -> tuple[Any, Scoring, Draft]:
+            assert judge is not None
+            parent = tree.nodes[node_id].parent
+            if parent is None:
+                return *judge(grown), grown
+            drafts = thaw(tree.nodes)
+            drafts[parent].children[tree.nodes[parent].children.index(node_id)] = grown
+            return *judge(drafts[0]), drafts[0]
+
+        harvest = cultivate(
+            site.rows,
+            scoring,
+            options,
+            plan,
+            update,
+            validation_rows=validation_rows if judge else None,
+            graft=replace(site.graft, features=allowed),
+        )
+        top = thaw(harvest.pruning.member(harvest.step))[0]
+        site.node.split, site.node.children = top.split, top.children
+        site.node.candidates = top.candidates
+        site.make_counts_agree()
+    if top.split is None:
+        cause = "pruning undid its splits" if harvest.n_grown > 1 else "the limits allow no split"
+        remedy = "prune='none'" if harvest.n_grown > 1 else "a greater max_depth or smaller sizes"
+        notice(f"Node {node_id} is a leaf, as {cause}. Try {remedy}.")
+    _warn_of_policy(tree, site.root, options, scoring)
+    return _edited(fit, site.root, options, f"Grew on from node {node_id}.")
+
+
+def _on_rows(options: Options, where: str | None) -> Options:
+    return options if where is None else amend(options, {"where": where})
+
+
+def _positions(tree: Tree, names: Sequence[str]) -> list[int]:
+    known = [feature.name for feature in tree.features]
+    positions = []
+    for name in names:
+        alike = [place for place, own in enumerate(known) if folded(own) == folded(str(name))]
+        if name not in known and len(alike) != 1:
+            raise UsageError(f"The model has no feature {name!r}.{suggestion(str(name), known)}")
+        positions.append(known.index(name) if name in known else alike[0])
+    return positions
+
+
+def _allowed_features(tree: Tree, features: Any, exclude: Any) -> list[int]:
+    def positions(names: Any) -> set[int]:
+        return set(_positions(tree, [names] if isinstance(names, str) else list(names)))
+
+    allowed = set(range(len(tree.features))) if features is None else positions(features)
+    return sorted(allowed - positions(exclude or ()))
+
+
+def _warn_of_policy(tree: Tree, root: Draft, options: Options, scoring: Scoring) -> None:
+    for feature in sorted(set(disordered_features(root, scoring))):
+        notice(f"The tree is no longer monotonic in {tree.features[feature].name!r}.")
+    leaves = [node.stats for node in root.walk() if not node.children and node.stats.weight]
+    if scoring.count_at is None and len(leaves) > 1:
+        for label, (position, least) in zip(
+            options.min_class_leaf, scoring.class_minimums, strict=True
+        ):
+            if any(leaf.class_weights[position] < least for leaf in leaves):
+                notice(f"A leaf now has fewer rows of class {label!r} than min_class_leaf asks.")
+
+
+def _edited(fit: Fit, root: Draft, options: Options, sentence: str) -> Fit:
+    costs = cost_matrix(options, fit.tree.target)
+    pruning = unvalidated_pruning(root, fit.pruning.measure if fit.pruning else "impurity", costs)
+    tree = replace(fit.tree, nodes=pruning.grown, costs=costs)
+    return Fit(tree, options, pruning, (*fit.summary, sentence))

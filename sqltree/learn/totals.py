@@ -1,0 +1,138 @@
+"""What the rows in each node of a work table add up to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from sqltree.engines.base import Engine, Row
+from sqltree.learn.inline import inline
+from sqltree.learn.prepare import power_of_two
+from sqltree.learn.scoring import Scoring
+from sqltree.learn.worktable import WorkTable
+from sqltree.sql import Sql
+from sqltree.tree import Stats
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The engine sees a node's regression targets as (y - centre) / span."""
+
+    centre: float = 0.0
+    span: float = 1.0
+    quantum: float = 1.0
+
+
+@dataclass(frozen=True)
+class Totals:
+    stats: Stats  # in the user's units; the rest is in the engine's
+    sums: tuple[float, ...]
+    weight: float = 0.0
+    impurity: float = 0.0
+    n_stored: int = 0
+    is_pure: bool = True
+    scale: Scale = Scale()
+    higher_powers: tuple[float, float] = (0.0, 0.0)  # the sums of w z^3 and w z^4
+
+
+def node_totals(
+    table: WorkTable,
+    scoring: Scoring,
+    nodes: Collection[int],
+    *,
+    higher_powers: bool = False,
+    with_costs: bool = False,
+) -> dict[int, Totals]:
+    """Impurity is that of the plain class weights, unless `with_costs`."""
+    scoring = scoring if with_costs else replace(scoring, cost_factors=())
+    empty = Totals(Stats(0.0, 0.0, 0.0, (0.0,) * scoring.n_classes), (0.0,) * len(scoring.sums))
+    if scoring.n_classes:
+        found = _class_totals(table, scoring, nodes)
+    else:
+        found = _target_totals(table, scoring, nodes, higher_powers)
+    return {node: found.get(node, empty) for node in nodes}
+
+
+def scales_query(engine: Engine, scales: Mapping[int, Scale]) -> Sql:
+    rows = [{"node": node, **vars(scale)} for node, scale in scales.items()]
+    return inline(engine, rows, doubles=["centre", "span", "quantum"])
+
+
+def in_target_units(scoring: Scoring, scale: Scale, impurity: float) -> float:
+    return impurity * scale.span * (1.0 if scoring.criteria[0] == "poisson" else scale.span)
+
+
+def _class_totals(table: WorkTable, scoring: Scoring, nodes: Collection[int]) -> dict[int, Totals]:
+    n_classes, unit = scoring.n_classes, table.prepared.weights.unit
+    found = {}
+    for row in table.engine.run(
+        "route/class_totals",
+        p=scoring,
+        rows=table.view.rows,
+        table=table.view,
+        first=min(nodes) * n_classes,
+        last=(max(nodes) + 1) * n_classes - 1,
+    ):
+        sums = tuple(row[f"s{position}"] for position in range(len(scoring.sums)))
+        weight = sum(sums[:n_classes])
+        is_pure = max(sums[:n_classes]) == weight
+        impurity = 0.0 if is_pure else max(row["impurity"], 0.0)
+        stats = Stats(
+            n=weight if scoring.count_at is None else sums[scoring.count_at],
+            weight=weight * unit,
+            impurity=impurity,
+            class_weights=tuple(class_weight * unit for class_weight in sums[:n_classes]),
+        )
+        found[row["node"]] = Totals(stats, sums, weight, impurity, row["n_stored"], is_pure)
+    return found
+
+
+def _target_totals(
+    table: WorkTable, scoring: Scoring, nodes: Collection[int], higher_powers: bool
+) -> dict[int, Totals]:
+    context = {"rows": table.view.rows, "table": table.view}
+    wanted = set(nodes)
+    ranges = {
+        row["node"]: row
+        for row in table.engine.run("route/ranges", first=min(nodes), last=max(nodes), **context)
+        if row["node"] in wanted
+    }
+    if not ranges:
+        return {}
+    scales = {node: _scale(row, scoring) for node, row in ranges.items()}
+    found = {}
+    for row in table.engine.run(
+        "route/target_totals",
+        p=scoring,
+        scales=scales_query(table.engine, scales),
+        higher_powers=higher_powers,
+        **context,
+    ):
+        scale, span = scales[row["node"]], ranges[row["node"]]
+        weight, is_pure = row["s0"], span["lowest"] == span["highest"]
+        impurity = 0.0 if is_pure else max(row["impurity"], 0.0)
+        offset = Fraction(row["s1"]) / Fraction(weight)
+        mean = float(Fraction(scale.centre) + Fraction(scale.span) * offset)
+        variance = 0.0 if is_pure else max(row["s2"] / weight - float(offset) ** 2, 0.0)
+        stats = Stats(
+            n=row["n"],
+            weight=weight * table.prepared.weights.unit,
+            impurity=in_target_units(scoring, scale, impurity),
+            mean=min(max(mean, span["lowest"]), span["highest"]) + 0.0,
+            variance=variance * scale.span * scale.span,
+        )
+        sums = (weight, row["s1"], row["s2"], row["n"])[: len(scoring.sums)]
+        powers = (row["cubes"], row["fourth_powers"])
+        found[row["node"]] = Totals(
+            stats, sums, weight, impurity, row["n_stored"], is_pure, scale, powers
+        )
+    return found
+
+
+def _scale(span: Row, scoring: Scoring) -> Scale:
+    lowest, highest = span["lowest"], span["highest"]
+    centre = 0.0 if scoring.criteria[0] == "poisson" else lowest / 2 + highest / 2
+    reach = max(highest - centre, centre - lowest)
+    return Scale(centre, power_of_two(reach), math.ldexp(power_of_two(span["weight"]), -52))

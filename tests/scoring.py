@@ -43,7 +43,9 @@ _TYPES = {
 }
 
 
-def random_model(rng, missing, n_splits, n_classes=3, costs=None, features=FEATURES, chain=False):
+def random_model(
+    rng, missing, n_splits, n_classes=3, costs=None, features=FEATURES, chain=False, labels="abcdef"
+):
     """A tree that no training would give, so as to use every rule of routing. No classes means
     regression. A `chain` always splits the newest leaf."""
     root = Draft(None)
@@ -67,9 +69,7 @@ def random_model(rng, missing, n_splits, n_classes=3, costs=None, features=FEATU
             total = sum(weights) if n_classes else float(rng.randrange(1, 5))
             mean = 0.0 if n_classes else rng.gauss(0, 10)
         node.stats = Stats(total, total, 0.0, weights, mean)
-    target = (
-        Column("y", "text", tuple("abcdef"[:n_classes])) if n_classes else Column("y", "number")
-    )
+    target = Column("y", "text", tuple(labels[:n_classes])) if n_classes else Column("y", "number")
     task = "classification" if n_classes else "regression"
     criterion = "gini" if n_classes else "squared_error"
     tree = Tree(tuple(features), target, freeze(root), costs)
@@ -230,6 +230,12 @@ def check_all_routes(model, rows, exports=True):
         model.save(duck, "m")
         reloaded = sqltree.load(duck, "m")
         frame, table = typed_frame(tree, rows), sqltree.table("t", duck)
+        # Unseen text sends a frame to the engine. It is routed as missing, so leave it out.
+        for column in tree.features:
+            if column.kind == "text":
+                frame[column.name] = frame[column.name].where(
+                    frame[column.name].isin(column.levels)
+                )
         for scorer, source in [(model, frame), (reloaded, table)]:
             assert scorer.apply(source).tolist() == node_ids
             same_predictions(scorer.predict(source))

@@ -1,13 +1,17 @@
 """Every way of scoring sends a row to the same node and gives it the same answer."""
 
+import datetime
 import random
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from scoring import FEATURES, awkward_rows, check_all_routes, random_model
 
 import sqltree
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqltree.errors.SqltreeWarning")
 
 COSTS = ((0.0, 1.0, 2.0), (5.0, 0.0, 1.0), (1.0, 1.0, 0.0))
 IN_MEMORY = FEATURES[:6]  # the kinds that a pandas frame scores without the engine
@@ -100,3 +104,30 @@ def test_trained_trees(holes, options):
     if model.options["missing"] != "fractional":
         counted = nodes[nodes["is_leaf"] & (nodes["n"] > 0)].set_index("node_id")["n"]
         assert model.apply(frame).value_counts().to_dict() == counted.to_dict()
+
+
+def test_cells_are_read_as_the_training_file_was(tmp_path):
+    path = tmp_path / "train.csv"
+    path.write_text(
+        "x;code;day;y\n" + "1,5;007;13/01/2024;a\n2.400,5;007;13/01/2024;b\n-999;007;13/01/2024;b\n"
+        "1,5;010;13/01/2024;c\n1,5;010;20/03/2024;d\n"
+    )
+    model = sqltree.train(sqltree.csv(path, missing=-999), "y", preset="sklearn")
+    day = datetime.date(2024, 1, 13)
+    typed = [{"x": x, "code": " 007", "day": day} for x in (1.5, -999.0, None)]
+    module = {}
+    exec(model.to_python(), module)
+    frame = pd.DataFrame(typed)
+    for found in (
+        model.predict(frame),
+        map(model.predict_one, typed),
+        map(module["predict"], typed),
+        duckdb.from_df(frame).select(model.to_sql()).df().iloc[:, 0],
+    ):
+        assert list(found) == ["a", "b", "b"]
+    for row, label in [
+        ({"x": "2.400", "code": 7, "day": "13/01/2024"}, "b"),
+        ({"x": "1,5", "code": "10", "day": "01/04/2024"}, "d"),
+        ({"x": "NA", "code": "007", "day": "2024-01-13"}, "b"),
+    ]:
+        assert model.predict_one(row) == model.predict(pd.DataFrame([row]))[0] == label

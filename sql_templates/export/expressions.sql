@@ -28,6 +28,9 @@ CAST({{ name | name }} AS {{ {"date": "DATE", "timestamp": "TIMESTAMP", "time": 
 {% endif %}
 {% endmacro %}
 
+{% macro trimmed(value) %}trim({{ value }}){% endmacro %}
+{% macro unless(value, marker) %}nullif({{ value }}, {{ marker | literal }}){% endmacro %}
+
 {% macro always() %}1 = 1{% endmacro %}
 {% macro never() %}1 = 0{% endmacro %}
 {% macro is_missing(value) %}{{ value }} IS NULL{% endmacro %}

@@ -150,7 +150,7 @@ def _crowded(one: float, other: float | None) -> bool:
 def _cut(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
     """A threshold's text, and whether the number so written goes left.
 
-    The pair places every value of up to as many digits as the threshold itself does: a cut at
+    Any value with no more digits than the text goes the way that the text says: a cut at
     42.349999999999994 reads `< 42.35`, because 42.35 goes right.
     """
     full = as_text(kind, threshold)
@@ -165,7 +165,8 @@ def _cut(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
     nearest = float(f"{threshold:.{digits}g}")
     if exact or nearest.is_integer():
         return full, True
-    if abs(nearest - threshold) <= _SINGLE_NOISE * abs(threshold):  # a column of 32-bit floats
+    # Perhaps a column of 32-bit floats, where the number so written is itself rounded.
+    if abs(nearest - threshold) <= _SINGLE_NOISE * abs(threshold) and abs(threshold) > 1e-37:
         (single,) = struct.unpack("f", struct.pack("f", nearest))
         return as_text(kind, nearest), single <= threshold
     below = Context(prec=digits, rounding=ROUND_FLOOR).create_decimal_from_float(threshold)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from sqltree.columns import Column, Value
 from sqltree.export.conditions import Span, ancestry, branch_span, placed
+from sqltree.export.outcomes import missing_numbers
 from sqltree.export.rules import merged
 from sqltree.sql import Dialect, Sql
 from sqltree.sql.rendering import Macros
@@ -83,7 +84,12 @@ class Expressions:
                 self._values[feature] = self.write.prepared(feature)
             else:
                 read = getattr(self.write, self._inputs)
-                self._values[feature] = read(column.name, _form(column))
+                value = read(column.name, _form(column))
+                if column.kind == "text" and column.reading:  # a text file's cells were trimmed
+                    value = self.write.trimmed(value)
+                for number in missing_numbers(column):
+                    value = self.write.unless(value, number)
+                self._values[feature] = value
         return self._values[feature]
 
     def label(self, code: int) -> Sql:

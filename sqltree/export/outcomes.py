@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
+from sqltree.columns import Column
+from sqltree.data.cells import PLAIN_NUMBER
+from sqltree.data.spellings import missing_in
 from sqltree.tree import Tree
 
 
@@ -19,3 +24,9 @@ def spreads(tree: Tree) -> bool:
 def amounts(tree: Tree, node_id: int) -> tuple[float, ...]:
     """What is averaged over a spread row's leaves: the probabilities, or the one value."""
     return (tree.evidence(node_id).mean,) if tree.is_regression else tree.probabilities(node_id)
+
+
+def missing_numbers(column: Column) -> list[float]:
+    """The numbers, such as -999, that the user declared to mean missing in training."""
+    markers = missing_in(column.reading) if column.kind in ("number", "integer") else ()
+    return [float(marker) for marker in markers if re.fullmatch(PLAIN_NUMBER, marker)]

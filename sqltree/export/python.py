@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqltree.columns import Column
 from sqltree.export.conditions import placed
-from sqltree.export.outcomes import amounts, used_features
+from sqltree.export.outcomes import amounts, missing_numbers, used_features
 from sqltree.tree import CLASS_TIE, Split, Test, Tree
 from sqltree.values import labels
 
@@ -29,6 +29,7 @@ def to_python(tree: Tree) -> str:
         for node_id, node in enumerate(tree.nodes)
         if node.split is not None and node.split.missing == "spread"
     }
+    markers = {column.name: found for column in features if (found := missing_numbers(column))}
     starts = [0]
     functions = [_function(tree, start, starts) for start in starts]
     constants = [
@@ -36,6 +37,7 @@ def to_python(tree: Tree) -> str:
         f"_COSTS = {tree.costs!r}  # [actual][predicted]",
         f"_TIE = {CLASS_TIE!r}",
         _mapping("FEATURES", {column.name: repr(_reader(column)) for column in features}),
+        f"_MISSING_NUMBERS = {markers!r}",
         "# Per node in which a row can end: the class probabilities, or the value.",
         _mapping("_ENDS", {node_id: repr(amount) for node_id, amount in ends.items()}),
         "# Per node that shares out a row which it cannot place: each share, and where it goes on.",
@@ -46,6 +48,8 @@ def to_python(tree: Tree) -> str:
 
 
 def _reader(column: Column) -> str:
+    if column.kind == "text" and column.reading:
+        return "trimmed text"
     return "number" if column.kind == "integer" and not column.is_categorical else column.kind
 
 

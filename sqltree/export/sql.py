@@ -35,6 +35,8 @@ def to_sql(
         raise UsageError(f"output must be one of {', '.join(_OUTPUTS)}, not {output!r}.")
     if label is not None and output != "probability":
         raise UsageError("label picks the class of output='probability'. Give that, or drop label.")
+    if _spelled(dialect) in ("spark", "spark2", "databricks"):
+        _check_spark_names(tree)
     expressions, finish = _writer(tree, dialect)
     mixes = spreads(tree) and output != "node_id"
     nesting = tree.depth * (_MIXTURE_NESTING if mixes else 1)
@@ -95,7 +97,7 @@ def _writer(tree: Tree, dialect: str) -> tuple[Expressions, Callable[[Part], str
     """What writes the expression, and what turns it into the dialect's text."""
     name = _spelled(dialect)
     if name in _NESTING:
-        return Expressions(tree, cast(Dialect, name), "exported"), lambda part: f"{part}"[:]
+        return Expressions(tree, cast(Dialect, name), "exported"), str
     try:
         import sqlglot
     except ImportError:
@@ -117,12 +119,21 @@ def _writer(tree: Tree, dialect: str) -> tuple[Expressions, Callable[[Part], str
     return Expressions(tree, "duckdb", "standard"), translate
 
 
+def _check_spark_names(tree: Tree) -> None:
+    for feature in used_features(tree):
+        if "${" in (name := tree.features[feature].name):
+            raise UsageError(
+                f"Spark SQL takes part of the column name {name!r} for a variable. "
+                "Rename the column and train again."
+            )
+
+
 def _class_asked_for(tree: Tree, label: Any) -> int:
     if tree.is_regression:
         raise UsageError("A regression tree has no probabilities. Use output='prediction'.")
-    code = positive_class(tree.target, None) if label is None else None
     if label is not None:
-        code = class_code(tree.target, label, "label")
+        return class_code(tree.target, label, "label")
+    code = positive_class(tree.target, None)
     if code is None:
         raise UsageError("Say which class's probability you want, with label.")
     return code

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from sqltree.columns import Column
-from sqltree.export.outcomes import amounts, spreads, used_features
+from sqltree.export.outcomes import amounts, missing_numbers, spreads, used_features
 from sqltree.tree import CLASS_TIE, Split, Test, Tree
 
 Array = NDArray[Any]
 
 _UNPLACED = -1
+_MISSING, _UNKNOWN = -1, -2  # in place of a category's code
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,11 @@ class Flow:
 
 
 class Columns:
-    """The features that a tree uses: floats, or category codes with -1 for any other value."""
+    """The features that a tree uses: floats, or category codes."""
 
     def __init__(self, tree: Tree, cells: Mapping[int, pd.Series[Any]], n_rows: int) -> None:
         self.tree, self.n_rows = tree, n_rows
         self._values = {f: _as_array(tree.features[f], series) for f, series in cells.items()}
-        self._complete = {
-            feature
-            for feature, values in self._values.items()
-            if values.dtype.kind == "f" and np.isfinite(values).all()
-        }
 
     @cached_property
     def node_ids(self) -> Array:
@@ -80,6 +76,9 @@ class Columns:
             return _best_classes(self.tree, self.amounts)
         return _best_classes(self.tree, self._by_node).take(self.node_ids)
 
+    def has_unknown(self, feature: int) -> bool:
+        return bool((self._values[feature] == _UNKNOWN).any())
+
     def flows(self, rows: Array) -> Iterator[Flow]:
         """Follow `rows` from the root, sharing them out where a split spreads them."""
         stack: list[tuple[int, Array, Array]] = [(0, rows, np.ones(len(rows)))]
@@ -110,14 +109,10 @@ class Columns:
         return np.flatnonzero(np.array(spreading).take(self.node_ids))
 
     def _partition(self, split: Split, rows: Array) -> list[tuple[int, Array]]:
-        test = split.test
-        if test.feature in self._complete:
-            above = self._values[test.feature].take(rows) > np.float64(test.threshold)
-            sides = rows.compress(~above), rows.compress(above)
-            return list(enumerate(sides[::-1] if test.reversed else sides))
         branches = self._branches(split, rows)
-        if split.n_branches <= 3:
-            return [(b, rows.compress(branches == b)) for b in range(_UNPLACED, split.n_branches)]
+        if split.n_branches <= 3:  # a pass per branch is then quicker than sorting
+            first = 0 if isinstance(split.missing, int) else _UNPLACED
+            return [(b, rows.compress(branches == b)) for b in range(first, split.n_branches)]
         order = np.argsort(branches, kind="stable")
         present, starts = np.unique(branches[order], return_index=True)
         return list(zip(present.tolist(), np.split(rows[order], starts[1:]), strict=True))
@@ -132,38 +127,41 @@ class Columns:
         return branches
 
     def _placed(self, test: Test, rows: Array) -> Array:
-        values = self._values[test.feature].take(rows)
+        values = self._values[test.feature][rows]
         if test.threshold is not None:
-            sides = ((values > np.float64(test.threshold)) != test.reversed).astype(np.int8)
+            sides = ((values > np.float64(test.threshold)) != test.reversed).view(np.int8)
             sides[~np.isfinite(values)] = _UNPLACED
             return sides
-        # The place after the last level is that of code -1.
-        by_code = np.full(len(self.tree.features[test.feature].levels or ()) + 1, _UNPLACED)
+        # The two places after the last level are those of the negative codes.
+        by_code = np.full(len(self.tree.features[test.feature].levels or ()) + 2, _UNPLACED)
         for branch, group in enumerate(test.groups):
             by_code[list(group)] = branch
         return by_code.take(values)
 
 
 def typed_columns(tree: Tree, frame: pd.DataFrame) -> Columns | None:
-    """The frame's columns, unless one has to be looked for or converted: that is `Dataset`'s job."""
+    """The frame's columns, unless one has to be looked for or converted, as `Dataset` does."""
     cells = {}
     for feature in used_features(tree):
         column = tree.features[feature]
-        series = frame[column.name] if column.name in frame.columns else None
+        series = frame.get(column.name)
         if not isinstance(series, pd.Series) or not _is_typed(column, series):
             return None
         cells[feature] = series
-    return Columns(tree, cells, len(frame))
+    columns = Columns(tree, cells, len(frame))
+    # An unknown text may be another spelling of a level, or deserve a notice.
+    texts = [feature for feature in cells if tree.features[feature].kind == "text"]
+    return None if any(columns.has_unknown(feature) for feature in texts) else columns
 
 
 def _is_typed(column: Column, series: pd.Series[Any]) -> bool:
-    if column.reading:
-        return False
     dtype = series.dtype
+    if missing_numbers(column):
+        return False
     match column.kind:
         case "text":
-            held = dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype
-            return isinstance(held, pd.StringDtype)
+            held = dtype.categories if isinstance(dtype, pd.CategoricalDtype) else series
+            return types.infer_dtype(held, skipna=True) == "string"
         case "boolean":
             return types.is_bool_dtype(dtype)
         case "integer" if column.is_categorical:
@@ -176,11 +174,11 @@ def _is_typed(column: Column, series: pd.Series[Any]) -> bool:
 def _as_array(column: Column, series: pd.Series[Any]) -> Array:
     if column.levels is None:
         if series.dtype in (np.float32, np.float64):
-            return np.ascontiguousarray(series.to_numpy())
+            return series.to_numpy()
         return series.to_numpy(np.float64, na_value=np.nan)
     places, distinct = pd.factorize(series)
     codes = {level: code for code, level in enumerate(column.levels)}
-    return np.array([*(codes.get(value, -1) for value in distinct.tolist()), -1]).take(places)
+    return np.array([*(codes.get(v, _UNKNOWN) for v in distinct.tolist()), _MISSING]).take(places)
 
 
 def _best_classes(tree: Tree, probabilities: Array) -> Array:

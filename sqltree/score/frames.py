@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sqltree.data.sources import open_source
-from sqltree.engines.base import Engine
-from sqltree.engines.duckdb import DuckDBEngine
+from sqltree.engines.base import SQL_LOG, Engine
+from sqltree.engines.duckdb import DuckDBEngine, plain_errors, turn_on
 from sqltree.errors import UsageError
 from sqltree.score.arrays import Array, Columns, typed_columns
 from sqltree.score.routing import needed_columns, scored
@@ -63,7 +63,9 @@ def fetch_frame(engine: Engine, query: Sql, names: Sequence[str]) -> pd.DataFram
     query = engine.render("predict/chosen", rows=query, names=names)
     if not isinstance(engine, DuckDBEngine):
         return pd.DataFrame(engine.fetch(query), columns=list(names))
-    return engine.connection.table(engine.materialise(query, "scored")).df()
+    SQL_LOG.debug("%s", query)
+    with turn_on(engine.connection), plain_errors():
+        return engine.connection.sql(query).df()
 
 
 def _in_engine(tree: Tree, source: Any, names: Sequence[str]) -> Array:

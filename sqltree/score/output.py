@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -14,9 +15,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from sqltree.data.dataset import Dataset, folded
-from sqltree.data.sources import Stored, open_source
+from sqltree.data.sources import _NAME_PART, Stored, open_source
 from sqltree.engines.base import Engine
-from sqltree.engines.connect import open_engine
+from sqltree.engines.connect import DEFAULT_RESOURCES, open_duckdb, open_engine
 from sqltree.engines.duckdb import DuckDBEngine
 from sqltree.errors import UsageError, notice
 from sqltree.export.expressions import Expressions
@@ -29,7 +30,6 @@ from sqltree.values import as_text
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".csv.gz": ",", ".tsv.gz": "\t", ".parquet": None}
 _OPEN_FILES = Path("/dev/fd")
-_DEFAULT_RESOURCES = Resources()
 
 
 def predict_to(
@@ -39,7 +39,7 @@ def predict_to(
     *,
     proba: bool = False,
     view: bool = False,
-    resources: Resources = _DEFAULT_RESOURCES,
+    resources: Resources = DEFAULT_RESOURCES,
 ) -> None:
     if isinstance(output, Stored) and not output.is_query:
         _create(tree, source, output, proba, view, resources)
@@ -70,7 +70,7 @@ def stream_csv(
     stream: IO[Any],
     *,
     proba: bool = False,
-    resources: Resources = _DEFAULT_RESOURCES,
+    resources: Resources = DEFAULT_RESOURCES,
 ) -> None:
     with open_source(source, resources, expected=needed_columns(tree)) as dataset:
         query = with_predictions(dataset, tree, proba)
@@ -120,12 +120,15 @@ def _create(
             "sqltree.table or sqltree.query on the same connection, or write a file."
         )
     with open_engine(output.connection, resources, write=True) as engine:
-        source = replace(source, connection=engine.connection)
+        if isinstance(engine, DuckDBEngine):  # a source's own file would be opened read-only
+            source = replace(source, connection=engine.connection)
         with open_source(source, expected=needed_columns(tree)) as dataset:
             query = with_predictions(dataset, tree, proba)
-            parts = [identifier(part, engine.dialect) for part in output.text.split(".")]
-            with engine.transaction():
-                engine.run("predict/create", parts=parts, view=view, query=query)
+            parts = [
+                identifier(quoted.replace('""', '"') or ticked or bare, engine.dialect)
+                for quoted, ticked, bare in re.findall(_NAME_PART, output.text)
+            ]
+            dataset.engine.run("predict/create", parts=parts, view=view, query=query)
 
 
 def _same_database(one: object, other: object) -> bool:
@@ -145,8 +148,7 @@ def _copy(
     # A server cannot write the client's files, so its rows pass through this process.
     names = [name for name, _ in engine.describe(query)]
     frame = pd.DataFrame(engine.fetch(query), columns=names, dtype=object)
-    with open_engine(None) as local:
-        assert isinstance(local, DuckDBEngine)
+    with open_duckdb(None) as local:
         rows = local.render("read/table", parts=[local.register(frame)])
         _copy(local, rows, path, delimiter, gzip)
 

@@ -9,8 +9,9 @@ from typing import Any
 from sqltree.data.dataset import folded
 from sqltree.errors import DataError, UsageError
 from sqltree.export.outcomes import amounts, used_features
+from sqltree.score.cells import CellReader
 from sqltree.tree import Split, Tree, best_class
-from sqltree.values import from_python, labels
+from sqltree.values import labels
 
 _LIKELY_TYPO = 0.8
 
@@ -19,12 +20,7 @@ class RowPredictor:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._labels = labels(tree.target)
-        self._used = {feature: tree.features[feature] for feature in used_features(tree)}
-        self._codes = {
-            feature: {level: code for code, level in enumerate(column.levels)}
-            for feature, column in self._used.items()
-            if column.levels is not None
-        }
+        self._readers = {f: CellReader(tree.features[f]) for f in used_features(tree)}
 
     def predict(self, row: Mapping[str, Any]) -> Any:
         tree = self._tree
@@ -52,11 +48,9 @@ class RowPredictor:
                 f"predict_one takes a mapping of names to values, not a {type(row).__name__}."
             )
         values = {}
-        for feature, column in self._used.items():
-            cell = row[column.name] if column.name in row else self._lookup(row, column.name)
-            value = from_python(column, cell)
-            codes = self._codes.get(feature)
-            values[feature] = value if codes is None or value is None else codes.get(value)
+        for feature, read in self._readers.items():
+            name = read.column.name
+            values[feature] = read(row[name] if name in row else self._lookup(row, name))
         return values
 
     def _lookup(self, row: Mapping[str, Any], name: str) -> Any:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from sqltree.assess.results import Diff
-from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, total, whole
+from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, rounding, total, whole
 from sqltree.columns import Column
 from sqltree.data.dataset import Dataset
 from sqltree.data.sources import open_source
@@ -22,11 +21,10 @@ from sqltree.fit import Fit
 from sqltree.options import Resources
 from sqltree.score.routing import needed_columns, scored
 from sqltree.sql import identifier
-from sqltree.tree import Split, Test, Tree
+from sqltree.tree import CLASS_TIE, Split, Test, Tree
 from sqltree.values import as_text, labels
 
 _COLUMNS = ["node_a", "node_b", "rule", "change", "a", "b"]
-_ROUNDING = 1e-9  # of a probability, or of the target's standard deviation
 
 
 def diff(
@@ -80,7 +78,7 @@ def _changes(dataset: Dataset, a: Fit, b: Tree, where: str | None) -> list[Row]:
         "assess/changes",
         rows=engine.render("assess/weighted", rows=rows, places=places, shared=False),
         regression=b.is_regression,
-        rounding=_rounding(a.tree),
+        rounding=rounding(a.tree),
     )
 
 
@@ -89,12 +87,13 @@ def _differences(a: Tree, b: Tree) -> Iterator[tuple[int, int, str, str, str, st
     pairs = [(0, 0)]
     for id_a, id_b in pairs:
         split_a, split_b = a.nodes[id_a].split, b.nodes[id_b].split
+        describe = _describe_node
         if split_a is None and split_b is None:
-            change, describe = _leaf_change(a, id_a, b, id_b), _describe_node
+            change = _leaf_change(a, id_a, b, id_b)
         elif split_a is None or split_b is None:
-            change, describe = "split added" if split_b else "split removed", _describe_node
+            change = "split added" if split_b else "split removed"
         else:
-            change, describe = _test_change(a, split_a.test, b, split_b.test), _describe_node
+            change = _test_change(a, split_a.test, b, split_b.test)
             if change in (None, "threshold"):
                 pairs += zip(a.nodes[id_a].children, b.nodes[id_b].children, strict=False)
             elif change == "categories":
@@ -113,14 +112,14 @@ def _differences(a: Tree, b: Tree) -> Iterator[tuple[int, int, str, str, str, st
 def _leaf_change(a: Tree, id_a: int, b: Tree, id_b: int) -> str | None:
     if a.is_regression:
         gap = abs(a.evidence(id_a).mean - b.evidence(id_b).mean)
-        return "prediction" if gap > _rounding(a) else None
+        return "prediction" if gap > rounding(a) else None
     if _label(a, a.predicted_class(id_a)) != _label(b, b.predicted_class(id_b)):
         return "prediction"
     before, after = (
         {_label(tree, code): share for code, share in enumerate(tree.probabilities(node_id))}
         for tree, node_id in ((a, id_a), (b, id_b))
     )
-    moved = any(abs(before.get(k, 0) - after.get(k, 0)) > _ROUNDING for k in before | after)
+    moved = any(abs(before.get(k, 0) - after.get(k, 0)) > CLASS_TIE for k in before | after)
     return "probabilities" if moved else None
 
 
@@ -173,8 +172,3 @@ def _describe_missing(tree: Tree, node_id: int) -> str:
 
 def _label(tree: Tree, code: int) -> str:
     return as_text(tree.target.kind, (tree.target.levels or ())[code])
-
-
-def _rounding(tree: Tree) -> float:
-    root = tree.nodes[0].stats
-    return _ROUNDING * math.sqrt(root.variance) + 2 * math.ulp(root.mean)

@@ -14,6 +14,7 @@ from sqltree.assess.rows import (
     chosen_positive,
     counted,
     labelled,
+    rounding,
     total,
     weighted_rows,
     whole,
@@ -31,9 +32,6 @@ from sqltree.values import class_code, labels
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Means this close, as a share of their size, differ only by rounding.
-_ROUNDING = 1e-13
 
 
 def check_leaves(
@@ -142,7 +140,7 @@ def _means(
             n_train, n = _effective_sizes(tree, leaf, [group])
             low, high = statistics.t_interval(mean, variance, n, confidence)
             gap = mean - trained.mean
-            if abs(gap) <= _ROUNDING * max(abs(mean), abs(centre)) + _floor(tree):
+            if abs(gap) <= rounding(tree):
                 gap = 0.0
             p_value = statistics.t_test(gap, trained.variance, n_train, variance, n)
         findings.append(
@@ -158,20 +156,32 @@ def _means(
     return findings
 
 
-def _floor(tree: Tree) -> float:
-    """The least gap in means that counts: training sums are exact only to a share of the spread."""
-    return 1e-7 * math.sqrt(tree.nodes[0].stats.variance)
-
-
 def _class_factors(fit: Fit, overall: dict[Any, float]) -> list[float]:
     """What `class_weight` multiplied each class by, to be divided out of the training rates."""
     target, class_weight = fit.tree.target, fit.options.class_weight
     factors = [1.0] * len(target.levels or ())
     if class_weight == "balanced":
-        return [1 / (overall[label] or math.nan) for label in target.levels or ()]
+        return _balancing_factors(fit, overall)
     for label, factor in (class_weight or {}).items():
         factors[class_code(target, label, "class_weight")] = factor
     return factors
+
+
+def _balancing_factors(fit: Fit, overall: dict[Any, float]) -> list[float]:
+    """The model does not keep them, but only they turn every leaf's class weights into its rows."""
+    import numpy as np
+
+    tree, classes = fit.tree, fit.tree.target.levels or ()
+    leaves = [tree.nodes[leaf].stats for leaf in tree.leaves]
+    weights, rows = [leaf.class_weights for leaf in leaves], [leaf.n for leaf in leaves]
+    inverses, _, rank, _ = np.linalg.lstsq(weights, rows, rcond=1e-7)
+    if fit.options.weight is None and rank == len(classes) and inverses.min() > 0:
+        return [1 / float(inverse) for inverse in inverses]
+    notice(
+        "The model's classes were balanced, so rate_train takes training to have had the class "
+        "shares found here. A change in those shares alone is not flagged."
+    )
+    return [1 / (overall[label] or math.nan) for label in classes]
 
 
 def _effective_sizes(tree: Tree, leaf: int, groups: Sequence[Row]) -> tuple[float, float]:

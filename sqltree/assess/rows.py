@@ -86,6 +86,12 @@ def total(groups: Sequence[Row], name: str) -> float:
     return math.fsum(group[name] for group in groups)
 
 
+def rounding(tree: Tree) -> float:
+    """The most by which two means of a regression target differ through arithmetic alone."""
+    root = tree.nodes[0].stats
+    return 1e-9 * math.sqrt(root.variance) + 2 * math.ulp(root.mean)
+
+
 def whole(count: float) -> float:
     """A row count as an int, unless it really is fractional."""
     return round(count) if abs(count - round(count)) < 1e-6 else count

@@ -41,7 +41,8 @@ def random_fit(seed, target, n_nodes=40):
             node.children = [_stats(rng, target, empty=b > 1) for b in range(node.split.n_branches)]
             node.children = [Draft(stats) for stats in node.children]
             node.candidates = tuple(
-                Candidate(split, rng.random()) for split in (node.split, _split(rng), _split(rng))
+                Candidate(split, rng.random(), rng.choice([None, 0.5]))
+                for split in (node.split, _split(rng), _split(rng))
             )
             count += len(node.children)
     grown = freeze(root)

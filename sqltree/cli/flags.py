@@ -14,7 +14,7 @@ from sqltree.fit import Fit
 from sqltree.model import Model
 from sqltree.options import Resources
 
-_CSV = "Reading CSV"
+_CSV = "Reading CSV and Excel"
 _SERVER = "Reading from a database or Spark"
 _MODEL = "Stored model"
 _RESOURCES = "Resources"
@@ -43,6 +43,7 @@ class _CsvFlags:
         list[str] | None,
         flag(_CSV, "TEXT", "Text that means missing (repeat it).", "--missing-value"),
     ] = None
+    sheet: Annotated[str | None, flag(_CSV, "NAME", "Which sheet of a workbook.")] = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Data(_CsvFlags):
 
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE", help="Files, folders or globs: Parquet, CSV, JSON."),
+        typer.Argument(metavar="SOURCE", help="Files, folders or globs: Parquet, CSV and more."),
     ] = None
     connect: Annotated[
         str | None, flag(_SERVER, "FILE|URL", "A DuckDB file or a PostgreSQL URL.")
@@ -90,8 +91,6 @@ class Data(_CsvFlags):
 
     def _reading(self) -> dict[str, Any]:
         given = {field.name: getattr(self, field.name) for field in fields(_CsvFlags)}
-        if self.delimiter in ("tab", "\\t"):
-            given["delimiter"] = "\t"
         given["missing"] = given.pop("missing_values") or None
         return {name: value for name, value in given.items() if value is not None}
 

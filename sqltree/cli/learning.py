@@ -1,18 +1,17 @@
 """The commands that start from data: train, inspect and splits."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import sqltree
 from sqltree import store
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, Limits, Running, StoredModel
-from sqltree.cli.steering import with_where
 from sqltree.cli.tabular import Format, print_frame
-from sqltree.cli.training_flags import Growing, Splitting, training_options
+from sqltree.cli.training_flags import Columns, Growing, Splitting, training_options
 from sqltree.cli.using import print_model
 from sqltree.errors import UsageError
-from sqltree.model import Model
+from sqltree.learn.steer import node_splits
 
 _STORING = "Storing the model"
 _AT_NODE = "At a node of a stored model"
@@ -30,6 +29,7 @@ def train(
     replace: Annotated[
         bool, flag(_STORING, None, "Overwrite a model of that name.", "--replace")
     ] = False,
+    columns: Columns,
     splitting: Splitting,
     growing: Growing,
     data: Data,
@@ -45,7 +45,7 @@ def train(
     """
     if db is None and (name is not None or replace):
         raise UsageError("--name and --replace say how to store the model. Give --db too.")
-    options = training_options(data, splitting, growing)
+    options = training_options(data, columns, splitting, growing)
     name = target if name is None else name
     if db is not None:
         store.check_can_save(db, name, replace)
@@ -58,7 +58,12 @@ def train(
 
 
 def inspect(
-    *, target: OptionalTarget = None, format: Format = "text", data: Data, limits: Limits
+    *,
+    target: OptionalTarget = None,
+    format: Format = "text",
+    columns: Columns,
+    data: Data,
+    limits: Limits,
 ) -> None:
     """Show how each column is read, and which would be left out.
 
@@ -67,7 +72,8 @@ def inspect(
     \b
     sqltree inspect loans.csv --target bad
     """
-    print_frame(sqltree.inspect(data.source(), target, **limits.given()), format)
+    options = training_options(data, columns) | limits.given()
+    print_frame(sqltree.inspect(data.source(), target, **options), format)
 
 
 def splits(
@@ -80,6 +86,7 @@ def splits(
     db: Annotated[str | None, flag(_AT_NODE, "FILE|URL", "Where the model is stored.")] = None,
     name: Annotated[str | None, flag(_AT_NODE, "NAME", "Which model, if several.")] = None,
     node: Annotated[int | None, flag(_AT_NODE, "ID", "Which node; by default the root.")] = None,
+    columns: Columns,
     splitting: Splitting,
     data: Data,
     limits: Limits,
@@ -90,15 +97,15 @@ def splits(
     sqltree splits weather.csv --target play --algorithm id3
     sqltree splits loans.csv --db models.duckdb --node 4
     """
-    options: dict[str, Any] = training_options(data, splitting) | limits.given()
+    options = training_options(data, columns, splitting) | limits.given()
     if db is None:
         if target is None or node is not None or name is not None:
             raise UsageError("Give --target, or --db for the splits at a stored model's --node.")
         frame = sqltree.splits(data.source(), target, every=every, **options)
     else:
-        fit = with_where(StoredModel(db, name).fit(), options.pop("where", None))
+        where = options.pop("where", None)
         if unused := ["target"] * (target is not None) + list(options):
             spelled = "--" + unused[0].replace("_", "-").replace("costs", "cost")
             raise UsageError(f"With --db, the model's own options hold. Drop {spelled}.")
-        frame = Model(fit).splits(node or 0, data.source(), every)
+        frame = node_splits(StoredModel(db, name).fit(), node or 0, data.source(), every, where)
     print_frame(frame, format)

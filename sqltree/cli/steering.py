@@ -1,17 +1,24 @@
 """The commands that edit a stored model. Each prints the result, and stores it only if told to."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from sqltree import store
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, NodeId, Running, StoredModel
-from sqltree.cli.training_flags import Growing, Splitting, Where, comma_separated, training_options
+from sqltree.cli.training_flags import (
+    Columns,
+    Growing,
+    Splitting,
+    Where,
+    comma_separated,
+    training_options,
+)
+from sqltree.export.text import to_text
 from sqltree.fit import Fit
-from sqltree.model import Model
+from sqltree.learn import steer
 
 _RESULT = "Storing the result"
 
@@ -23,27 +30,21 @@ class Edit(StoredModel):
         bool, flag(_RESULT, None, "Overwrite the model, or the one named --save-as.", "--replace")
     ] = False
 
-    def apply(self, change: Callable[[Model], Model], where: str | None = None) -> None:
+    def apply(self, change: Callable[[Fit], Fit]) -> None:
         name = store.find_name(self.db, self.name)
         new_name = name if self.save_as is None else self.save_as
         is_kept = self.replace or self.save_as is not None
         fit = store.load(self.db, name)
         if is_kept:
             store.check_can_save(self.db, new_name, self.replace)
-        edited = change(Model(with_where(fit, where)))
+        edited = change(fit)
         if is_kept:
-            edited.save(self.db, new_name, self.replace)
-        terminal.show(str(edited))
+            store.save(edited, self.db, new_name, self.replace)
+        terminal.show(to_text(edited.tree))
         if is_kept:
             terminal.tell(f"Stored as {new_name!r} in {self.db}.")
         else:
             terminal.tell("Not stored. To keep this tree, add --save-as NAME or --replace.")
-
-
-def with_where(fit: Fit, where: str | None) -> Fit:
-    if where is None:
-        return fit
-    return dataclasses.replace(fit, options=dataclasses.replace(fit.options, where=where))
 
 
 def prune(
@@ -55,7 +56,7 @@ def prune(
     sqltree show pruning --db models.duckdb --name risk
     sqltree prune --leaves 8 --db models.duckdb --name risk --save-as risk_small
     """
-    edit.apply(lambda model: model.prune(leaves))
+    edit.apply(lambda fit: steer.prune_to(fit, leaves))
 
 
 def snip(*, node: NodeId, edit: Edit) -> None:
@@ -64,7 +65,7 @@ def snip(*, node: NodeId, edit: Edit) -> None:
     \b
     sqltree snip --node 4 --db models.duckdb --replace
     """
-    edit.apply(lambda model: model.snip(node))
+    edit.apply(lambda fit: steer.snip(fit, node))
 
 
 def force_split(
@@ -85,17 +86,16 @@ def force_split(
     sqltree force-split loans.csv --node 2 --feature age --at 30 --db m.duckdb
     sqltree force-split loans.csv --node 0 --feature area --at N,E --db m.duckdb
     """
-
-    def change(model: Model) -> Model:
-        return model.force_split(node, data.source(), feature, _place(model._fit, feature, at))
-
-    edit.apply(change, where)
+    items = comma_separated(at or [])
+    place = None if not at else items[0] if len(items) == 1 else items
+    edit.apply(lambda fit: steer.force_split(fit, node, data.source(), feature, place, where))
 
 
 def grow(
     *,
     node: NodeId,
     edit: Edit,
+    columns: Columns,
     splitting: Splitting,
     growing: Growing,
     data: Data,
@@ -106,8 +106,8 @@ def grow(
     \b
     sqltree grow loans.csv --node 5 --max-depth 4 --db models.duckdb --replace
     """
-    options = training_options(data, splitting, growing) | running.given()
-    edit.apply(lambda model: model.grow(node, data.source(), **options))
+    options = training_options(data, columns, splitting, growing) | running.given()
+    edit.apply(lambda fit: steer.grow_from(fit, node, data.source(), **options))
 
 
 def refit(*, edit: Edit, where: Where = None, data: Data) -> None:
@@ -116,12 +116,4 @@ def refit(*, edit: Edit, where: Where = None, data: Data) -> None:
     \b
     sqltree refit 2026.parquet --db models.duckdb --save-as risk_2026
     """
-    edit.apply(lambda model: model.refit(data.source()), where)
-
-
-def _place(fit: Fit, feature: str, at: list[str] | None) -> Any:
-    """--at as the library takes it: one threshold, or a list of categories."""
-    if not at:
-        return None
-    items = comma_separated(at)
-    return items[0] if len(items) == 1 else items
+    edit.apply(lambda fit: steer.refit(fit, data.source(), where))

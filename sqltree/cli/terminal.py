@@ -25,9 +25,11 @@ _MENTION = re.compile(
     rf"|(?<![^\s(])(?P<name>[a-z_]+)"
     rf"(?:=(?P<value>{_QUOTED}|-?\w+(?:\.\d+)?|)|(?=\[))?(?=[\[,.;:)]*(?:\s|$)|\[)"
 )
+# `missing` is an option of training too, so messages say which one they mean.
+_CSV_MISSING = re.compile(rf"the CSV option missing=({_QUOTED}) \(--missing-value\)")
 # An option whose name is a plain word is only known for one by the words around it.
-_OPTION_VERBS = re.compile(r" (must|needs|belongs|names|takes|prunes|again)\b|\[")
-_OPTION_LEADS = re.compile(r"\b(with|[Gg]ive|[Uu]se|[Dd]rop|both|both \S+ and) $")
+_OPTION_VERBS = re.compile(r" (must|needs|belongs|names|takes|prunes|cannot|again)\b|\[")
+_OPTION_LEADS = re.compile(r"\b(with|[Gg]ive|[Uu]se|[Dd]rop|(both|option)( \S+ (and|or))?) $")
 _PHRASE_ENDS = re.compile(r"[.,;)]| and | or |$")
 
 
@@ -93,7 +95,8 @@ def with_flags(message: str, flags: Mapping[str, str]) -> str:
         plain = re.sub(r"^'([\w.-]+)'$", r"\1", value)
         return flags[name] if value in ("True", "") else f"{flags[name]} {plain}"
 
-    return _MENTION.sub(spelled, message)
+    message = _CSV_MISSING.sub(r"--missing-value \1", message)
+    return _MENTION.sub(spelled, message).replace("the CSV option --", "--")
 
 
 @contextmanager

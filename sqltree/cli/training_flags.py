@@ -24,6 +24,20 @@ Positive = Annotated[
 
 
 @dataclass(frozen=True)
+class Columns:
+    """Which columns and rows are used."""
+
+    features: Annotated[list[str] | None, flag(_COLUMNS, "A,B", "Split only on these columns.")] = (
+        None
+    )
+    exclude: Annotated[list[str] | None, flag(_COLUMNS, "A,B", "Leave these columns out.")] = None
+    categorical: Annotated[
+        list[str] | None, flag(_COLUMNS, "A,B", "Treat these columns as categories.")
+    ] = None
+    where: Where = None
+
+
+@dataclass(frozen=True)
 class Splitting:
     """What decides the best split of a node."""
 
@@ -47,14 +61,6 @@ class Splitting:
         str | None,
         flag(_METHOD, "NAME", "Where missing values go: learned, surrogate, fractional or branch."),
     ] = None
-    features: Annotated[list[str] | None, flag(_COLUMNS, "A,B", "Split only on these columns.")] = (
-        None
-    )
-    exclude: Annotated[list[str] | None, flag(_COLUMNS, "A,B", "Leave these columns out.")] = None
-    categorical: Annotated[
-        list[str] | None, flag(_COLUMNS, "A,B", "Treat these columns as categories.")
-    ] = None
-    where: Where = None
     min_samples_leaf: Annotated[
         str | None, flag(_SIZE, "N", "Least rows in a leaf: a count, or a share such as 0.01.")
     ] = None
@@ -129,7 +135,7 @@ class Growing:
     ] = None
 
 
-def training_options(data: Data, *groups: Splitting | Growing) -> dict[str, Any]:
+def training_options(data: Data, *groups: Columns | Splitting | Growing) -> dict[str, Any]:
     """The flags that were given, as keyword arguments of `train`."""
     options = {
         name: _parsed(name, value)

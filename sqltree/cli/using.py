@@ -36,7 +36,7 @@ _FORMAT_BY_SUFFIX = {
 _SHOWN = {
     "rules": ["node_id", "prediction", "n", "support", "confidence", "rule"],
     "nodes": ["node_id", "parent_id", "n", "prediction", "probability", "gain", "condition"],
-    "candidates": ["node_id", "rank", "gain", "split"],
+    "candidates": ["node_id", "rank", "gain", "gain_ratio", "split"],
     "features": ["feature", "kind", "importance"],
     "pruning": ["leaves", "alpha", "cp", "error", "validated_error", "standard_error", "chosen"],
 }

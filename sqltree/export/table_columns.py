@@ -144,6 +144,7 @@ CANDIDATES = Table(
         Field("feature", "text"),
         Field("split", "text", readable_only=True),
         Field("gain", "double"),
+        Field("gain_ratio", "double", nullable=True),
     ),
 )
 RULES = Table(
@@ -182,6 +183,7 @@ SPLITS = Table(
         Field("saw_missing", "boolean", nullable=True),
         Field("manual", "boolean", nullable=True),
         Field("gain", "double", nullable=True),
+        Field("gain_ratio", "double", nullable=True),
         Field("agreement", "double", nullable=True),
         Field("adjusted_agreement", "double", nullable=True),
     ),

@@ -214,6 +214,7 @@ def _candidates(fit: Fit) -> Iterator[Row]:
                 "feature": features[candidate.split.test.feature].name,
                 "split": conditions.describe_split(features, candidate.split),
                 "gain": candidate.gain,
+                "gain_ratio": candidate.gain_ratio,
             }
 
 
@@ -240,15 +241,19 @@ def _splits(fit: Fit) -> Iterator[Row]:
     stages = {"final": fit.tree.nodes, "grown": fit.pruning.grown if fit.pruning else ()}
     for stage, nodes in stages.items():
         for node_id, node in enumerate(nodes):
-            ranked = [(node.split, None), *((rival.split, rival.gain) for rival in node.candidates)]
-            for rank, (split, gain) in enumerate(ranked):
+            ranked: list[tuple[Split | None, Row]] = [(node.split, {})]
+            ranked += [
+                (rival.split, {"gain": rival.gain, "gain_ratio": rival.gain_ratio})
+                for rival in node.candidates
+            ]
+            for rank, (split, scores) in enumerate(ranked):
                 if split is not None:
                     place = {"stage": stage, "node_id": node_id, "rank": rank}
-                    for row in _split_rows(fit.tree.features, split, gain):
+                    for row in _split_rows(fit.tree.features, split, scores):
                         yield place | row
 
 
-def _split_rows(features: Sequence[Column], split: Split, gain: float | None) -> Iterator[Row]:
+def _split_rows(features: Sequence[Column], split: Split, scores: Row) -> Iterator[Row]:
     by_branch = isinstance(split.missing, int)
     yield _test_row(features, split.test) | {
         "surrogate": 0,
@@ -256,7 +261,7 @@ def _split_rows(features: Sequence[Column], split: Split, gain: float | None) ->
         "missing_branch": split.missing if by_branch else None,
         "saw_missing": split.saw_missing,
         "manual": split.manual,
-        "gain": gain,
+        **scores,
     }
     for position, surrogate in enumerate(split.surrogates, 1):
         yield _test_row(features, surrogate.test) | {

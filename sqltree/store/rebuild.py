@@ -86,7 +86,8 @@ def _nodes(rows: Sequence[Row], split_rows: Sequence[Row]) -> tuple[Node, ...]:
             if rank == 0:
                 drafts[node_id].split = _split(tests)
             else:
-                drafts[node_id].candidates += (Candidate(_split(tests), tests[0]["gain"]),)
+                rival = Candidate(_split(tests), tests[0]["gain"], tests[0]["gain_ratio"])
+                drafts[node_id].candidates += (rival,)
     return freeze(drafts[0])
 
 

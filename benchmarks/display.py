@@ -45,12 +45,13 @@ def accuracy_table(sets: accuracy.Sets) -> str:
 def save_chart(runs: Mapping[str, Measurement], rows: int, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     timed = sorted((run.seconds, label) for label, run in runs.items() if run.seconds)
     kinds = {"sqltree": "exact", "scikit-learn": "exact"}
     labels = [f"{label} ({kinds.get(label, 'approximate')})" for _, label in timed]
     colours = ["#0b6bcb" if label == "sqltree" else "#a9b1bb" for _, label in timed]
-    figure = Figure(figsize=(8, 2.4), layout="constrained")
+    figure = Figure(figsize=(8, 2.5), layout=ConstrainedLayoutEngine(w_pad=0.15, h_pad=0.08))
     figure.suptitle(
         f"One tree of depth 8 from a Parquet file of {rows:,} rows × 28, on two threads",
         fontsize=11,

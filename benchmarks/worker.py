@@ -26,10 +26,12 @@ Result = dict[str, Any]
 
 def fit_sqltree(job: Job) -> Result:
     import sqltree
+    import sqltree.learn.training  # which train would import on its first call
 
-    train = sqltree.train
     seconds, model = _timed(
-        lambda: train(job["path"], job["target"], threads=THREADS, progress=False, **job["options"])
+        lambda: sqltree.train(
+            job["path"], job["target"], threads=THREADS, progress=False, **job["options"]
+        )
     )
     result = {"seconds": seconds, "peak_mb": _own_peak()}
     tree = model._fit.tree
@@ -134,6 +136,7 @@ def fit_xgboost(job: Job) -> Result:
 
 def predict_frame(job: Job) -> Result:
     model, frame = _model_and_frame(job)
+    model.predict(frame.head(1))  # lets it finish its imports
     return {"seconds": _timed(lambda: model.predict(frame))[0], "peak_mb": _own_peak()}
 
 
@@ -144,6 +147,7 @@ def predict_row(job: Job) -> Result:
     else:
         del model.feature_names_in_  # its fastest input is a bare array
         predict, rows = model.predict, list(frame.head(_SINGLE_ROW_CALLS).to_numpy()[:, None])
+    predict(rows[0])
     seconds, _ = _timed(lambda: [predict(row) for row in rows])
     return {"seconds": seconds / len(rows), "peak_mb": _own_peak()}
 

@@ -1,5 +1,6 @@
 """Exact decision trees, grown in SQL where the data lives."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sqltree.api import delete, diff, list_models, load, splits, train
@@ -9,6 +10,7 @@ from sqltree.errors import DataError, EngineError, SqltreeError, SqltreeWarning,
 from sqltree.model import Model
 
 if TYPE_CHECKING:
+    from sqltree import charts
     from sqltree.estimators import TreeClassifier, TreeRegressor
 
 __all__ = [
@@ -20,6 +22,7 @@ __all__ = [
     "TreeClassifier",
     "TreeRegressor",
     "UsageError",
+    "charts",
     "csv",
     "delete",
     "diff",
@@ -39,4 +42,6 @@ def __getattr__(name: str) -> Any:
         from sqltree import estimators
 
         return getattr(estimators, name)
+    if name == "charts":
+        return import_module("sqltree.charts")
     raise AttributeError(f"module 'sqltree' has no attribute {name!r}")

@@ -20,6 +20,7 @@ COMMANDS = (
 )
 DB = ("--db", "models.duckdb")
 TRAIN = ("train", "loans.csv", "--target", "bad")
+QUICK = (*TRAIN, "--max-depth", 1, "--prune", "none")
 
 
 def loan(i):
@@ -119,7 +120,7 @@ def test_flags_become_options():
     ],
 )
 def test_flags_of_several_forms(flags, option, value):
-    run(*TRAIN, *DB, *flags)
+    run(*TRAIN, *DB, "--max-depth", 1, *flags)
     assert stored("bad").options[option] == value
 
 
@@ -191,6 +192,13 @@ def test_csv_flags_serve_every_command_that_reads(folder):
     assert "x <= 2.05" in run("train", *reading, "--target", "y", "--preset", "sklearn", *model).out
     assert [row["prediction"] for row in run("predict", *reading, *model).rows] == list("aaää")
     assert json.loads(run("evaluate", *reading, *model, "--format", "json").out)["accuracy"] == 1
+
+
+def test_a_message_about_a_csv_file_names_the_flag(folder):
+    (folder / "days.csv").write_text("day,y\n01/02/2024,a\n03/04/2024,b\n")
+    line = refused("train", "days.csv", "--target", "y", status=1)
+    assert "--date-format '%" in line
+    assert "CSV option" not in line
 
 
 def test_a_table_or_query_in_the_file_that_holds_the_model():
@@ -349,17 +357,17 @@ def test_a_stored_where_is_never_run():
 
 
 def test_show_sql_goes_to_standard_error():
-    plain, watched = run(*TRAIN, "--max-depth", 1), run(*TRAIN, "--max-depth", 1, "--show-sql")
+    plain, watched = run(*QUICK), run(*QUICK, "--show-sql")
     assert watched.out == plain.out
     assert "GROUP BY" in watched.err
     assert plain.err == ""
-    assert run(*TRAIN, "--max-depth", 1).err == ""
+    assert run(*QUICK).err == ""
 
 
 def test_a_notice_is_one_line(folder):
     with (folder / "loans.csv").open("a") as loans:
         loans.write("33,west,2024-01-05,\n")
-    (line,) = run(*TRAIN, "--max-depth", 1).err.splitlines()
+    (line,) = run(*QUICK).err.splitlines()
     assert line.startswith("Notice: ")
     assert "1 row" in line
 

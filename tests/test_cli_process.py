@@ -27,9 +27,8 @@ def write_parquet(query, path):
         db.execute(f"COPY ({query}) TO '{path}'")
 
 
-@pytest.mark.parametrize("storing", [(), ("--db", "m.duckdb")])
-def test_training_a_file_loads_no_heavy_library(storing):
-    process = spawn("train", *ROWS, *storing, python=["-X", "importtime"])
+def test_training_and_storing_load_no_heavy_library():
+    process = spawn("train", *ROWS, "--db", "m.duckdb", python=["-X", "importtime"])
     out, err = process.communicate(timeout=60)
     assert (process.returncode, "x <= 19.5" in out) == (0, True)
     imported = {line.rpartition("|")[2].strip() for line in err.splitlines()}
@@ -51,6 +50,15 @@ def test_a_reader_that_stops_early_is_no_error():
         assert process.stdout.readline() == "x,prediction\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait(60)) == ("", 0)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is full")
+def test_a_full_disk_is_one_line_and_the_model_is_kept():
+    with open("/dev/full", "w") as full:
+        process = spawn("train", *ROWS, "--db", "m.duckdb", stdout=full)
+        (line,) = process.communicate(timeout=60)[1].splitlines()
+    assert (process.returncode, "No space left" in line) == (1, True)
+    assert "x <= 19.5" in run("show", "--db", "m.duckdb").out
 
 
 @posix_only

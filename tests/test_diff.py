@@ -44,7 +44,17 @@ def test_each_kind_of_difference_is_named():
 
 def test_categories_are_compared_by_value():
     a, b = tree_of(c=list("ppq"), y=list("aab")), tree_of(c=list("ooq"), y=list("aab"))
-    assert changes(a, b) == [["categories", "c = p", "c = o"]]
+    assert changes(a, b) == [["categories", "c = p | c = q", "c = o | c = q"]]
+
+
+def test_the_same_groups_on_swapped_sides_are_the_same_split():
+    a, b = tree_of(c=list("ppq"), y=list("aab")), tree_of(c=list("ppq"), y=list("bba"))
+    assert list(sqltree.diff(a, b).nodes.change) == ["prediction", "prediction"]
+
+
+def test_a_tiny_difference_is_shown_in_full():
+    a, b = (tree_of(x=[0, 1], y=[0.5, top]) for top in (1.5, 1.5 + 2**-24))
+    assert changes(a, b) == [["prediction", "predicts 1.5", "predicts 1.5000000596046448"]]
 
 
 def test_changed_rows_match_the_predictions_across_features_and_classes():

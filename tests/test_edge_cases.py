@@ -92,6 +92,7 @@ def test_an_unseen_category(csv):
 
 
 @pytest.mark.parametrize("algorithm", ["cart", "id3"])
+@pytest.mark.filterwarnings("ignore:.*one of its values")
 def test_punctuation(algorithm, tmp_path):
     name = 'order "id"'
     values = ["O'Neil", "x,y", "{{ z }}", "50%\\", "${a}", "<b>", "Zürich", "NULL"]

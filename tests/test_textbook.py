@@ -75,7 +75,9 @@ def test_li_hang_loans():
 def test_tan_loans():
     splits = by_feature(TAN, "defaulted")
     assert splits.loc["owner", "gini"] == pytest.approx(0.343, abs=5e-4)
-    assert splits.loc["income", ["threshold", "gini", "node_gini"]].tolist() == close([97.5, 0.3, 0.42])
+    assert splits.loc["income", ["threshold", "gini", "node_gini"]].tolist() == close(
+        [97.5, 0.3, 0.42]
+    )
 
 
 def test_tan_every_income_threshold():
@@ -95,7 +97,9 @@ def test_c45_corrections_have_their_own_columns():
 
 def test_fish():
     fish = table("surfacing,flippers,fish", "1,1,yes 1,1,yes 1,0,no 0,1,no 0,1,no")
-    assert sqltree.splits(fish, "fish", algorithm="id3")["entropy"].tolist() == close([0.970951] * 2)
+    assert sqltree.splits(fish, "fish", algorithm="id3")["entropy"].tolist() == close(
+        [0.970951] * 2
+    )
 
 
 def test_gain_ratio_marks_down_a_row_number():

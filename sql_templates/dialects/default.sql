@@ -17,6 +17,8 @@
 {% macro stored_fields(fields) %}
 {% for field in fields %}{{ field.name | name }} {{ d.stored_type(field) }}{{ ", " if not loop.last else "" }}{% endfor %}
 {% endmacro %}
+{% macro stored_layout() %}{% endmacro %}
+{% macro delete_model(table, model) %}DELETE FROM {{ table }} WHERE model = {{ model }}{% endmacro %}
 {% macro json_rows(json, fields) %}
 SELECT unnest(parsed) FROM unnest(CAST(CAST({{ json }} AS JSON) AS STRUCT({{ d.stored_fields(fields) }})[])) AS list (parsed)
 {% endmacro %}
@@ -61,8 +63,11 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {# Whether counting many columns is best done in one pass, rather than one GROUP BY each. #}
 {% set counts_in_one_pass = false %}
 {% macro single(value) %}CAST({{ value }} AS REAL){% endmacro %}
+{# Whether 32-bit floats may be worked on as they are, with no error on underflow. #}
+{% set has_single_arithmetic = true %}
 {% macro bin_type() %}SMALLINT{% endmacro %}
 {% macro whole(value) %}CAST(floor({{ value }}) AS BIGINT){% endmacro %}
+{% macro rounded_down(value) %}floor({{ value }}){% endmacro %}
 {% macro quotient(dividend, divisor) %}({{ dividend }} / {{ divisor }}){% endmacro %}
 {% macro larger(a, b) %}greatest({{ a }}, {{ b }}){% endmacro %}
 {% macro smaller(a, b) %}least({{ a }}, {{ b }}){% endmacro %}

@@ -7,6 +7,17 @@
 SELECT * FROM json_to_recordset({{ json }}) AS parsed ({{ d.stored_fields(fields) }})
 {% endmacro %}
 
+{# Reading a source's columns. A collation may take unequal texts for equal. #}
+{% macro exact_text(value) %}(CAST({{ value }} AS TEXT) COLLATE "C"){% endmacro %}
+{% macro days_of(date) %}
+CASE WHEN isfinite({{ date }}) THEN CAST({{ date }} - DATE '1970-01-01' AS DOUBLE PRECISION) END
+{% endmacro %}
+{% macro microseconds_of(moment) %}
+CASE WHEN isfinite({{ moment }}) THEN CAST(extract(epoch FROM {{ moment }}) * 1000000 AS DOUBLE PRECISION) END
+{% endmacro %}
+
+{% set has_single_arithmetic = false %}
+
 {# Scoring and exported SQL. Without OFFSET, a subquery's expression is copied to each use. #}
 {% macro computed_once() %}OFFSET 0{% endmacro %}
 {% macro exported_number(column) %}
@@ -14,7 +25,4 @@ CASE WHEN abs(CAST({{ column }} AS DOUBLE PRECISION)) < 'Infinity' THEN CAST({{ 
 {% endmacro %}
 {% macro exported_date(column) %}
 CASE WHEN isfinite(CAST({{ column }} AS DATE)) THEN CAST({{ column }} AS DATE) END
-{% endmacro %}
-{% macro exported_timestamp(column) %}
-CASE WHEN isfinite({{ column }}) THEN {{ d.microseconds_of(column) }} END
 {% endmacro %}

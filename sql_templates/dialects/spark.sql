@@ -2,6 +2,9 @@
 
 {% macro text_type() %}STRING{% endmacro %}
 
+{# The stored tables. Plain tables cannot delete rows, but can drop a partition. #}
+{% macro stored_layout() %}USING parquet PARTITIONED BY (model){% endmacro %}
+{% macro delete_model(table, model) %}ALTER TABLE {{ table }} DROP IF EXISTS PARTITION (model = {{ model }}){% endmacro %}
 {% macro list_type(element) %}ARRAY<{{ element }}>{% endmacro %}
 {% macro json_rows(json, fields) %}
 SELECT inline(from_json({{ json }}, 'ARRAY<STRUCT<{{ d.stored_fields(fields) }}>>', map('mode', 'FAILFAST')))
@@ -16,11 +19,46 @@ CAST(split('{{ numbers | numbers }}', ',') AS ARRAY<{{ type }}>)[{{ position }}]
 {% macro row_id() %}monotonically_increasing_id(){% endmacro %}
 {% macro recursion_limit(levels) %}MAX RECURSION LEVEL {{ levels }}{% endmacro %}
 {% macro all_recursive_rows() %}LIMIT ALL{% endmacro %}
-{% macro exported_timestamp(column) %}
+{% macro microseconds_of(column) %}
 CASE WHEN typeof({{ column }}) = 'timestamp_ntz'
 THEN CAST(timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', CAST({{ column }} AS TIMESTAMP_NTZ)) AS DOUBLE)
 ELSE CAST(unix_micros(CAST({{ column }} AS TIMESTAMP)) AS DOUBLE) END
 {% endmacro %}
 {% macro exported_time(column) %}
 CAST(unix_micros(CAST(concat('1970-01-01 ', CAST({{ column }} AS STRING), 'Z') AS TIMESTAMP)) AS DOUBLE)
+{% endmacro %}
+
+{# Reading a source's columns. A collation such as UTF8_LCASE survives a cast. #}
+{% macro exact_text(value) %}(CAST({{ value }} AS STRING) COLLATE UTF8_BINARY){% endmacro %}
+{% macro days_of(date) %}CAST(unix_date({{ date }}) AS DOUBLE){% endmacro %}
+
+{# Training. floor gives a BIGINT, and every double from 2^52 up is whole already. #}
+{% set counts_in_one_pass = true %}
+{% set has_single_arithmetic = false %}
+{% set inlined = "" %}
+{% macro rounded_down(value) %}
+CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
+{% endmacro %}
+{% macro quotient(dividend, divisor) %}CAST({{ dividend }} DIV {{ divisor }} AS INTEGER){% endmacro %}
+{% macro by_code_point(text) %}{{ text }}{% endmacro %}
+{% macro listed(value) %}concat_ws(',', collect_list({{ d.text(value) }})){% endmacro %}
+{% macro each_number_below(stop) %}
+LATERAL VIEW explode(sequence(0, {{ stop }} - 1)) numbers AS number
+{% endmacro %}
+
+{% macro inline(columns) %}
+SELECT inline(arrays_zip(
+{% for name, is_integer, values in columns %}
+    CAST(split('{{ values | numbers }}', ',') AS ARRAY<{{ "INTEGER" if is_integer else "DOUBLE" }}>){{ "," if not loop.last else "" }}
+{% endfor %}
+)) AS ({{ columns | map("first") | join }})
+{% endmacro %}
+
+{% macro stack(source, carried, features) %}
+SELECT
+{% for column in carried %}
+    {{ column }},
+{% endfor %}
+    stack({{ features | length }}{% for feature in features %}, {{ feature }}, {{ caller(feature) }}{% endfor %}) AS (feature, x)
+FROM {{ source }}
 {% endmacro %}

@@ -5,7 +5,7 @@
 CASE WHEN {{ value }} < {{ centre }} THEN {{ top }} / ({{ spread }} - ({{ value }} - {{ centre }})) ELSE 254 - {{ top }} / ({{ spread }} + ({{ value }} - {{ centre }})) END
 {% endmacro %}
 
-{% macro number(value, squash) %}{{ d.single(value | literal) if squash.single else value | literal }}{% endmacro %}
+{% macro number(value, squash) %}{{ d.single(value | literal) if squash.single and d.has_single_arithmetic else value | literal }}{% endmacro %}
 
 {% macro stored(feature, shift) %}{% if shift %}(b{{ feature }} >> {{ shift }}){% else %}b{{ feature }}{% endif %}{% endmacro %}
 

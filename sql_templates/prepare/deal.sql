@@ -2,7 +2,7 @@
    the rows that hash alike. Only arithmetic that every engine rounds alike is used. The target and
    the weight merely order the occurrences, so that rescaling them changes nothing.
    A row with a frequency is dealt as that many rows, `plan.lump` at a time. #}
-{% macro fraction(value) %}({{ value }} - floor({{ value }})){% endmacro %}
+{% macro fraction(value) %}({{ value }} - {{ d.rounded_down(value) }}){% endmacro %}
 {% macro stirred(position) %}coalesce({{ d.double(column(position)) }}, -7.25) * {{ (0.25 + (position + 1) * 0.6180339887498949 % 0.7) | literal }}{% endmacro %}
 {% macro column(position) %}x{{ position }}{% endmacro %}
 {% macro content() %}

@@ -9,7 +9,7 @@ SELECT
     count(target) AS n_labelled,
 {% if measured %}
     min(target) FILTER (WHERE {{ used() }}) AS least_target,
-    count(*) FILTER (WHERE {{ used() }} AND target <> floor(target)) AS fractional_targets,
+    count(*) FILTER (WHERE {{ used() }} AND target <> {{ d.rounded_down("target") }}) AS fractional_targets,
 {% endif %}
 {% for amount in amounts %}
     count(*) FILTER (WHERE target IS NOT NULL AND {{ amount }} IS NULL) AS missing_{{ amount }},

@@ -6,13 +6,11 @@ WITH
 nodes AS ({{ nodes }}),
 cells AS ({{ cells }}),
 running AS (
-    SELECT node, feature, 0 AS ordering, lag(x) OVER w AS below, x AS above, {{ candidates.running(p) }}
+    SELECT node, feature, 0 AS ordering, lag(x) OVER in_order AS below, x AS above, {{ candidates.running(p) }}
     FROM cells
     WHERE pos IS NOT NULL
-    WINDOW w AS (
-        PARTITION BY node * {{ p.n_features }} + feature
-        ORDER BY {{ "pos, " if refined else "" }}x ROWS UNBOUNDED PRECEDING
-    )
+    {% macro order() %}PARTITION BY node * {{ p.n_features }} + feature ORDER BY {{ "pos, " if refined else "" }}x{% endmacro %}
+    WINDOW in_order AS ({{ order() }}), w AS ({{ order() }} ROWS UNBOUNDED PRECEDING)
 ),
 halves AS (
     {# C4.5 does not cut between values that are within 1e-5 of each other. #}

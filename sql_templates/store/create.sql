@@ -4,4 +4,4 @@ CREATE TABLE IF NOT EXISTS {{ table | name }} (
 {% for field in fields %}
     , {{ field.name | name }} {{ d.stored_type(field) }}
 {% endfor %}
-)
+) {{ d.stored_layout() }}

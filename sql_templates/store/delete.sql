@@ -1,2 +1,2 @@
 {# Removes one `model`'s rows from `table`. #}
-DELETE FROM {{ table | name }} WHERE model = {{ model | literal }}
+{{ d.delete_model(table | name, model | literal) }}

@@ -25,6 +25,7 @@ from sqltree.tree import CLASS_TIE, Split, Test, Tree
 from sqltree.values import as_text, labels
 
 _COLUMNS = ["node_a", "node_b", "rule", "change", "a", "b"]
+_NO_VALUES: frozenset[str] = frozenset()  # a branch for missing values alone
 
 
 def diff(
@@ -87,26 +88,21 @@ def _differences(a: Tree, b: Tree) -> Iterator[tuple[int, int, str, str, str, st
     pairs = [(0, 0)]
     for id_a, id_b in pairs:
         split_a, split_b = a.nodes[id_a].split, b.nodes[id_b].split
-        describe = _describe_node
-        if split_a is None and split_b is None:
-            change = _leaf_change(a, id_a, b, id_b)
-        elif split_a is None or split_b is None:
+        if split_a and split_b:
+            change = _split_change(a, split_a, b, split_b)
+            if change != "feature":
+                below_a, below_b = _children(a, id_a), _children(b, id_b)
+                pairs += [(child, below_b[key]) for key, child in below_a.items() if key in below_b]
+        elif split_a or split_b:
             change = "split added" if split_b else "split removed"
         else:
-            change = _test_change(a, split_a.test, b, split_b.test)
-            if change in (None, "threshold"):
-                pairs += zip(a.nodes[id_a].children, b.nodes[id_b].children, strict=False)
-            elif change == "categories":
-                groups_a, groups_b = _meaning(a, split_a.test)[-1], _meaning(b, split_b.test)[-1]
-                pairs += [
-                    (child, b.nodes[id_b].children[groups_b.index(group)])
-                    for child, group in zip(a.nodes[id_a].children, groups_a, strict=False)
-                    if group in groups_b
-                ]
-            if change is None and _missing_route(a, split_a) != _missing_route(b, split_b):
-                change, describe = "missing values", _describe_missing
+            change = _leaf_change(a, id_a, b, id_b)
         if change:
-            yield id_a, id_b, rule(a, id_a), change, describe(a, id_a), describe(b, id_b)
+            describe = _describe_missing if change == "missing values" else _describe_node
+            texts = describe(a, id_a), describe(b, id_b)
+            if texts[0] == texts[1]:
+                texts = _describe_node(a, id_a, exact=True), _describe_node(b, id_b, exact=True)
+            yield id_a, id_b, rule(a, id_a), change, *texts
 
 
 def _leaf_change(a: Tree, id_a: int, b: Tree, id_b: int) -> str | None:
@@ -123,36 +119,61 @@ def _leaf_change(a: Tree, id_a: int, b: Tree, id_b: int) -> str | None:
     return "probabilities" if moved else None
 
 
-def _test_change(a: Tree, test_a: Test, b: Tree, test_b: Test) -> str | None:
-    before, after = _meaning(a, test_a), _meaning(b, test_b)
-    if before[0] != after[0] or (test_a.threshold is None) != (test_b.threshold is None):
+def _split_change(a: Tree, split_a: Split, b: Tree, split_b: Split) -> str | None:
+    test_a, test_b = split_a.test, split_b.test
+    names = a.features[test_a.feature].name, b.features[test_b.feature].name
+    if names[0] != names[1] or (test_a.threshold is None) != (test_b.threshold is None):
         return "feature"
-    if before == after:
-        return None
-    return "categories" if test_a.threshold is None else "threshold"
+    if test_a.threshold != test_b.threshold:
+        return "threshold"
+    if set(_branches(a, test_a)) - {_NO_VALUES} != set(_branches(b, test_b)) - {_NO_VALUES}:
+        return "categories"
+    return None if _missing_route(a, split_a) == _missing_route(b, split_b) else "missing values"
 
 
-def _meaning(tree: Tree, test: Test) -> tuple[str, float | None, bool, list[set[str]]]:
-    """A test in names and values, as positions and codes differ from tree to tree."""
+def _branches(tree: Tree, test: Test) -> list[frozenset[str]]:
+    """What each branch takes, by value: codes and their order differ from tree to tree."""
+    if test.threshold is not None:
+        return [frozenset([side]) for side in (("<=", ">"), (">", "<="))[test.reversed]]
     column = tree.features[test.feature]
     levels = column.levels or ()
-    groups = [{as_text(column.kind, levels[code]) for code in group} for group in test.groups]
-    return column.name, test.threshold, test.reversed, groups
+    return [
+        frozenset(as_text(column.kind, levels[code]) for code in codes) for codes in test.groups
+    ]
+
+
+def _children(tree: Tree, node_id: int) -> dict[frozenset[str], int]:
+    node = tree.nodes[node_id]
+    assert node.split is not None
+    return dict(zip([*_branches(tree, node.split.test), _NO_VALUES], node.children, strict=False))
 
 
 def _missing_route(tree: Tree, split: Split) -> list[object]:
-    return [split.missing, *(_meaning(tree, surrogate.test) for surrogate in split.surrogates)]
+    branches = [*_branches(tree, split.test), _NO_VALUES]
+    route: list[object] = [
+        (
+            tree.features[test.feature].name,
+            test.threshold,
+            set(zip(_branches(tree, test), branches, strict=False)),
+        )
+        for test in split.tests[1:]
+    ]
+    return [*route, split.missing if isinstance(split.missing, str) else branches[split.missing]]
 
 
-def _describe_node(tree: Tree, node_id: int) -> str:
+def _describe_node(tree: Tree, node_id: int, exact: bool = False) -> str:
     if split := tree.nodes[node_id].split:
-        if split.test.threshold is not None:
-            return describe_branch(tree.features, split, 0, exact=True)
-        return describe_split(tree.features, split)
+        shown = 1 if split.test.threshold is not None else split.n_branches
+        return " | ".join(
+            describe_branch(tree.features, split, branch, exact=exact) for branch in range(shown)
+        )
     if tree.is_regression:
-        return f"predicts {tree.evidence(node_id).mean:.12g}"
+        return f"predicts {tree.evidence(node_id).mean:.{17 if exact else 6}g}"
     code = tree.predicted_class(node_id)
-    return f"predicts {_label(tree, code)} ({tree.probabilities(node_id)[code]:.2%})"
+    shown_codes = range(len(tree.target.levels or ())) if exact else []
+    shares = tree.probabilities(node_id)
+    detail = ", ".join(f"{_label(tree, k)} {shares[k]:.9g}" for k in shown_codes)
+    return f"predicts {_label(tree, code)} ({detail or format(shares[code], '.2%')})"
 
 
 def _describe_missing(tree: Tree, node_id: int) -> str:

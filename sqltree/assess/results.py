@@ -78,7 +78,7 @@ class Evaluation(Mapping[str, Any]):
         if self.n_without_target:
             rows.append(["without a target", _amount(self.n_without_target)])
         if self.positive is not None:
-            rows.append(["positive class", str(self.positive)])
+            rows.append(["positive class", _named(self.positive)])
         style = "{:,.6g}" if self.confusion is None else "{:.4f}"
         scores = {name: self[name] for name in _HEADLINE if name in self}
         if self.accuracy is not None and math.isclose(self.accuracy + (self.expected_cost or 0), 1):
@@ -92,13 +92,15 @@ class Evaluation(Mapping[str, Any]):
         across = list(self.confusion.columns)
         if len(across) > _MOST_CLASSES_PRINTED_ACROSS:
             across = []
-        rows = [["actual", "total", *(f"as {label}" for label in across), "precision", "recall"]]
+        rows = [
+            ["actual", "total", *(f"as {_named(label)}" for label in across), "precision", "recall"]
+        ]
         for label, cells in self.confusion.to_dict("index").items():
             amounts = [sum(cells.values()), *(cells[predicted] for predicted in across)]
             shares = [self.precision[label], self.recall[label]]
             rows.append(
                 [
-                    str(label),
+                    _named(label),
                     *map(_amount, amounts),
                     *("-" if share is None else f"{share:.4f}" for share in shares),
                 ]
@@ -143,7 +145,9 @@ class Diff:
             if count
             else "The trees have the same splits and predictions."
         ]
-        for row in self.nodes.head(_MOST_DIFFERENCES_PRINTED).to_dict("records"):
+        found = self.nodes.to_dict("records")
+        found.sort(key=lambda row: row["change"] == "probabilities")  # the least telling go last
+        for row in found[:_MOST_DIFFERENCES_PRINTED]:
             lines += [
                 "",
                 f"{row['change']} at node {row['node_a']} ({row['rule']})",
@@ -163,10 +167,14 @@ class Diff:
             lines.append(f"The mean absolute change is {self.mean_change:,.6g}.")
         if self.transitions is not None:
             lines += [
-                f"  {row['a']} to {row['b']}: {_amount(row['n'])}"
+                f"  {_named(row['a'])} to {_named(row['b'])}: {_amount(row['n'])}"
                 for row in self.transitions.head(_MOST_DIFFERENCES_PRINTED).to_dict("records")
             ]
         return "\n".join(lines)
+
+
+def _named(label: object) -> str:
+    return str(label).lower() if isinstance(label, bool) else str(label)
 
 
 def _amount(value: float) -> str:

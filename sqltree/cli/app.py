@@ -57,8 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.tell("Interrupted.")
         return _INTERRUPTED
     except BrokenPipeError:
-        # The reader has seen enough. Python would flush again at exit, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        terminal.flush_or_drop_results()  # the reader has seen enough
     except typer.TyperException as error:
         command = f"sqltree {arguments[0]}" if flags else "sqltree"
         return _fail(f"{error.format_message().rstrip('.')} (see {command} --help)", _BAD_USAGE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import logging
+import os
 import re
 import sys
 import warnings
@@ -43,7 +44,7 @@ def prepare_streams() -> None:
 
 def show(text: str) -> None:
     """A result for people."""
-    print(_harmless(text))
+    print(_harmless(text), flush=True)
 
 
 def emit(text: str) -> None:
@@ -69,8 +70,16 @@ class _TerminalBytes(io.RawIOBase):
 def tell(message: str) -> None:
     """One line on standard error."""
     line = " ".join(part.strip() for part in message.split("\n") if part.strip())
-    sys.stdout.flush()
+    flush_or_drop_results()
     print(visible(_without_passwords(line)), file=sys.stderr)
+
+
+def flush_or_drop_results() -> None:
+    """What cannot be written is dropped, or Python would try again at exit and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def with_flags(message: str, flags: Mapping[str, str]) -> str:

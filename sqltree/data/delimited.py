@@ -114,15 +114,15 @@ def _query(engine: Engine, parts: Sequence[_Part]) -> Sql:
 
 def _prepare(engine: Engine, file: DataFile, given: Layout, copy: Path) -> _Part:
     if file.format == "workbook":
-        records = islice(workbooks.records(file, given.sheet), given.skip, None)
-        return _tidy(records, file, given, copy, ",")
+        cells = islice(workbooks.records(file, given.sheet), given.skip, None)
+        return _tidy(cells, file, given, copy, ",")
     with _read_errors(file):
         encoding = given.encoding or _find_encoding(file)
         with _open(file) as stream:
             lines = _lines(stream, encoding, file)
             skipped = sum(1 for _ in islice(lines, given.skip or 0))
             head = list(islice(lines, layout.RECORDS_TO_JUDGE))
-            if "\0" in "".join(head[:2]):
+            if "\0" in "".join(head[:1]):
                 raise DataError(
                     f"{file.label} is not a text, Parquet or Excel file. If it is text, "
                     "give the CSV option encoding; if it is a database, use one of its tables."
@@ -166,15 +166,16 @@ def _find_encoding(file: DataFile) -> str:
     if len(sample) == _SAMPLE_BYTES:
         # Cut after an ASCII byte at an even place, which splits no character in these encodings.
         sample = sample[: next((n for n in range(len(sample), 0, -2) if sample[n - 1] < 48), None)]
-    # A table is not prose, so how messy a decoding looks may rank it but never rule it out.
-    match = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
+    # A table is not prose, so how messy a decoding looks may rank it but never rule it out,
+    # nor put it ahead of UTF-8.
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise DataError(f"Cannot tell the encoding of {file.label}. Give the CSV option encoding.")
     if match.encoding != "utf_8":
         notice(
-            f"Read {file.label} as {match.encoding}. If that is wrong, give the CSV option encoding."
+            f"Read {file.label} as {match.encoding}. "
+            "If that is wrong, give the CSV option encoding."
         )
     return match.encoding
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from sqltree.columns import Column
+from sqltree.data.dataset import folded
 from sqltree.data.delimited import Layout, read_tables
 from sqltree.data.paths import DataFile, as_literal_path
 from sqltree.data.spellings import TextRules
@@ -44,6 +46,8 @@ def open_files(
 def _parquet(engine: Engine, files: Sequence[DataFile]) -> tuple[Sql, list[str]]:
     paths = [as_literal_path(file.path) for file in files]
     partitioned = any(file.partitions for file in files)
+    if partitioned:
+        _check_outer_folders(engine, files[0], paths)
     query = engine.render("read/parquet", paths=paths, partitioned=partitioned)
     names = [name for name, _ in engine.describe(query)]
     # DuckDB shows the second of Score and score as score_1, and a nameless column as C0.
@@ -51,6 +55,18 @@ def _parquet(engine: Engine, files: Sequence[DataFile]) -> tuple[Sql, list[str]]
         own = _top_level_names(engine, paths[0])
         names[: len(own)] = own
     return query, names
+
+
+def _check_outer_folders(engine: Engine, file: DataFile, paths: Sequence[str]) -> None:
+    """DuckDB lets a folder such as a=9 replace the column a, even above the folder given."""
+    for folder in file.path.absolute().parts[:-1]:
+        name, is_pair, _ = folder.partition("=")
+        if is_pair and unquote(name) not in file.partitions:
+            stored = engine.describe(engine.render("read/parquet", paths=paths, partitioned=False))
+            if any(folded(own) == folded(name) for own, _ in stored):
+                raise DataError(
+                    f"The folder {folder} hides the column {name!r}. Rename the folder."
+                )
 
 
 def _top_level_names(engine: Engine, path: str) -> list[str]:

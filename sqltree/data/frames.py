@@ -89,13 +89,13 @@ def _plain_column(column: pd.Series[Any]) -> pd.Series[Any]:
 
     dtype = column.dtype
     if isinstance(dtype, pd.SparseDtype):
-        return _plain_column(column.sparse.to_dense())
+        return _plain_column(column.astype(object).infer_objects())
     if isinstance(dtype, pd.CategoricalDtype):
         if dtype.categories.inferred_type == "string":
             return column
         return _plain_column(column.astype(object))
     if isinstance(dtype, pd.PeriodDtype):
-        return column.dt.to_timestamp()
+        return pd.Series(pd.PeriodIndex(column).to_timestamp(), column.index)
     if dtype.name == "float16":
         return column.astype("float32")
     if dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):

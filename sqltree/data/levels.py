@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqltree.columns import Column, Value
 from sqltree.data.cells import MISSING_MARKERS, PLAIN_NUMBER
+from sqltree.data.dataset import folded
 from sqltree.data.limits import COLUMNS_PER_STATEMENT, FEW_VALUES
 from sqltree.engines.base import Engine
 from sqltree.errors import notice
 from sqltree.sql import Sql
 
 _ROWS_TO_JUDGE_IDENTIFIERS = 100
+_TELLTALE_MARKERS = set(MISSING_MARKERS) - {"none", "nil", "missing", "inf", "infinity"}
+_AMOUNT_WITH_UNIT = (
+    r"[-+(]?([$€£¥₹]\s?-?[\d.,' ]+\)?|\d[\d.,' ]*([%$€£¥₹]|°?[^\W\d]{2,6}|\s\D{1,8}))"
+)
 
 Counts = dict[Value | None, int]
 
@@ -88,26 +94,43 @@ def report_spellings(column: Column, *, chosen_as_categories: bool) -> None:
     levels = [level for level in column.levels or () if isinstance(level, str)]
     alike = defaultdict(list)
     for level in levels:
-        alike[level.strip().casefold()].append(level)
+        alike[loosely(level)].append(level)
     if twins := next((group for group in alike.values() if len(group) > 1), None):
         notice(
-            f"Column {column.name!r} has values that differ only in case or padding, such as "
+            f"Column {column.name!r} has values that differ only in case or typing, such as "
             f"{twins[0]!r} and {twins[1]!r}. They are kept apart."
         )
     if chosen_as_categories:
         return
-    if column.reading:
-        markers = [level for level in levels if level.casefold() in MISSING_MARKERS]
-        if marker := next((m for m in markers if m.casefold() not in ("none", "nil")), None):
-            notice(
-                f"Column {column.name!r} is text, so {marker!r} is one of its values. "
-                f"If it means missing, give the CSV option missing={marker!r}."
-            )
-    elif len(levels) > FEW_VALUES:
-        words = [level for level in levels if not re.fullmatch(PLAIN_NUMBER, level.strip())]
-        if len(words) <= len(levels) / 10 and not any(re.match(r"0\d", v) for v in levels):
-            apart = f" apart from values such as {words[0]!r}" if words else ""
-            notice(
-                f"Column {column.name!r} is text that holds numbers{apart}, and became "
-                f"{len(levels):,} categories. Convert it to numbers, or name it in categorical."
-            )
+    report_numbers(column, levels)
+    markers = [level for level in levels if level.casefold() in _TELLTALE_MARKERS]
+    if column.reading and markers:
+        notice(
+            f"Column {column.name!r} is text, so {markers[0]!r} is one of its values. If it "
+            f"means missing, give the CSV option missing={markers[0]!r} (--missing-value)."
+        )
+
+
+def report_numbers(column: Column, levels: Sequence[str]) -> None:
+    """Tell of many categories that are really amounts."""
+    if len(levels) <= FEW_VALUES:
+        return
+    with_units = [level for level in levels if re.fullmatch(_AMOUNT_WITH_UNIT, level)]
+    words = [level for level in levels if not re.fullmatch(PLAIN_NUMBER, level.strip())]
+    if len(with_units) > len(levels) / 2:
+        what = f"numbers with a unit, such as {with_units[0]!r}"
+    elif column.reading or len(words) > len(levels) / 10:
+        return  # a file's stray words were reported as it was read
+    elif any(re.match(r"0\d", level) for level in levels):
+        return  # codes
+    else:
+        what = f"numbers, apart from values such as {words[0]!r}" if words else "numbers"
+    notice(
+        f"Column {column.name!r} is text that holds {what}. "
+        "Convert it to plain numbers, or name it in categorical."
+    )
+
+
+def loosely(level: str) -> str:
+    """A level without its case, padding, final full stop or choice among like characters."""
+    return folded(unicodedata.normalize("NFKC", level)).removesuffix(".")

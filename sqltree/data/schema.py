@@ -31,6 +31,7 @@ class _Rows:
     typed: Sql
     n_features: int
     roles: Mapping[str, Column]
+    target_as_double: bool = False
 
     def query(
         self, features: Sequence[int] = (), *, filtered: bool = True, known: Sequence[Value] = ()
@@ -42,6 +43,7 @@ class _Rows:
             roles={role: self.n_features + place for place, role in enumerate(self.roles)},
             filtered=filtered,
             known=known,
+            target_as_double=self.target_as_double,
         )
 
 
@@ -86,6 +88,7 @@ def training_data(
             features[place] = column
         elif reason := _reason_to_leave(rows, place, column, counts[f"v{place}"], options):
             left_out[column.name] = reason
+            levels.report_numbers(column, [str(value) for value in counts[f"v{place}"] if value])
         else:
             features[place] = _with_levels(column, counts[f"v{place}"], options)
     for name, reason in left_out.items():
@@ -96,7 +99,7 @@ def training_data(
 
     if task == "regression" and label.is_categorical:  # integers that proved too many for classes
         label = replace(label, levels=None)
-        rows = _open_rows(dataset, candidates, label, options)
+        rows = replace(rows, target_as_double=True)
     data = _training_data(rows, features, label, totals["n_used"])
     return data, options, _summary(dataset, data)
 

@@ -20,7 +20,7 @@ from sqltree.data.paths import find_files
 from sqltree.data.spellings import TextRules
 from sqltree.data.typed import TypedTable
 from sqltree.engines.base import Engine
-from sqltree.engines.connect import DEFAULT_RESOURCES, open_duckdb, open_engine
+from sqltree.engines.connect import DEFAULT_RESOURCES, comes_from, open_duckdb, open_engine
 from sqltree.errors import DataError, EngineError, UsageError
 from sqltree.options import Resources
 from sqltree.sql import identifier, trusted
@@ -134,9 +134,18 @@ def open_source(
                 yield open_files(
                     engine, files, label, source.layout, source.rules, Path(scratch), expected
                 )
+    elif is_spark_frame(source):
+        from sqltree.engines.spark import open_spark_frame
+
+        with open_spark_frame(source, resources) as (spark, rows, names):
+            yield TypedTable(spark, rows, "the Spark frame", names=names, expected=expected)
     else:
         with open_duckdb(None, resources) as engine:
             yield open_frame(engine, source, expected)
+
+
+def is_spark_frame(source: object) -> bool:
+    return comes_from(source, "pyspark") and hasattr(type(source), "sparkSession")
 
 
 def _as_paths(given: object) -> tuple[FilePath, ...]:
@@ -158,6 +167,9 @@ def _open_stored(engine: Engine, source: Stored, expected: Sequence[Column]) -> 
     try:
         # Nested, anything but one SELECT fails to parse, so no other statement is ever run.
         engine.describe(engine.render("read/first", rows=rows, count=0))
-        return TypedTable(engine, rows, label, expected=expected)
+        dataset = TypedTable(engine, rows, label, expected=expected)
     except EngineError as error:
         raise DataError(f"Cannot read {label}: {error}") from error
+    # PostgreSQL would run a query again for each look at it, and its rows may change meanwhile.
+    dataset.slow_to_scan = source.is_query and engine.dialect == "postgres"
+    return dataset

@@ -135,7 +135,9 @@ class Speller:
     def _confirm(self, questions: list[Question], verdicts: dict[str, Verdict]) -> None:
         cells = [
             replace(
-                q.cell, spelling=verdicts[q.name].spelling, wanted=q.expected and q.expected.kind
+                q.cell,
+                spelling=verdicts[q.name].spelling,
+                wanted=q.expected.kind if q.expected else None,
             )
             for q in questions
         ]
@@ -279,9 +281,9 @@ def _with_strays(question: Question, survey: _Survey) -> Verdict:
     spelling, fit = max(survey.fits.items(), key=lambda item: item[1].cells)
     noun, strays = _NOUNS[spelling.family], survey.cells - fit.cells
     count = f"{strays:,} cell{'s' * (strays != 1)} such as {fit.stray!r}"
-    remedy = f"the CSV option missing={fit.stray!r} if that means missing"
+    remedy = f"the CSV option missing={fit.stray!r} (--missing-value) if that means missing"
     if spelling.family == "date":
-        remedy = f"the CSV option date_format, or missing={fit.stray!r} if that means missing"
+        remedy = f"a date_format, or {remedy}"
     if question.expected:
         refusal = (
             f"Column {question.name!r} must hold {noun}, but has values such as {fit.stray!r}. "

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqltree.columns import Column, Kind
 from sqltree.data.cells import FAMILIES, MISSING_MARKERS, Cell, Form, by_meaning, meaning
 from sqltree.data.dataset import Dataset, folded
-from sqltree.data.levels import count_values
+from sqltree.data.levels import loosely
 from sqltree.data.names import Names
 from sqltree.data.spellings import (
     PLAIN,
@@ -239,12 +239,16 @@ class TypedTable(Dataset):
 
     def _as_category(self, name: str, cell: Cell, column: Column) -> Cell | None:
         """The plan for text levels, or None if no value of this input could be one of them."""
-        assert cell.kind
         cell = replace(cell, form="category")
+        assert cell.kind
         levels = [str(level) for level in column.levels or ()]
         if not levels or (cell.kind == "text" and not cell.trimmed):
             return cell
         meanings = by_meaning(levels, cell.kind, single=self.is_single_precision(name))
+        if FAMILIES[cell.kind] == "number" and all(
+            meaning(v, "boolean") is not None for v in levels
+        ):
+            meanings = by_meaning(levels, "boolean")  # 1 and 0 for yes and no
         if cell.kind == "integer" and any(abs(float(value)) >= 2**53 for value in meanings):
             return cell  # long codes merge as doubles, but match as text
         pairs = []
@@ -266,15 +270,13 @@ class TypedTable(Dataset):
         if not places:
             return cells
         rows = self._select([cells[place] for place in places])
-        sample = self.engine.render("read/first", rows=rows, count=_SAMPLE_ROWS)
-        limits = {f"v{i}": (columns[place], _SAMPLE_ROWS) for i, place in enumerate(places)}
-        counts = count_values(self.engine, sample, limits)
-        for place, found in zip(places, counts.values(), strict=True):
-            values = [str(value) for value in found if value is not None]
+        sample = self.engine.run("read/first_distinct", rows=rows, count=_SAMPLE_ROWS)
+        for index, place in enumerate(places):
+            values = {row[f"v{index}"] for row in sample} - {None}
             cells[place] = self._respelled(columns[place], cells[place], values)
         return cells
 
-    def _respelled(self, column: Column, cell: Cell, values: list[str]) -> Cell:
+    def _respelled(self, column: Column, cell: Cell, values: set[str]) -> Cell:
         levels = {str(level) for level in column.levels or ()}
         unseen = sorted(value for value in values if value not in levels)
         if unseen and cell.kind == "text" and self.engine.dialect == "duckdb":
@@ -291,11 +293,11 @@ class TypedTable(Dataset):
                     pairs = tuple((value, alike[0]) for value, alike in meanings.items())
                     cell = _spelled(cell, Verdict(spelling.family, spelling))
                     return replace(cell, respelled=pairs)
-        alike = {folded(level): level for level in sorted(levels)} if unseen else {}
-        if near := next((value for value in unseen if folded(value) in alike), None):
+        alike = {loosely(level): level for level in sorted(levels)} if unseen else {}
+        if near := next((value for value in unseen if loosely(value) in alike), None):
             self._tell(
                 f"Column {column.name!r} holds {near!r}, which the model knows only as "
-                f"{alike[folded(near)]!r}, so it counts as a new category."
+                f"{alike[loosely(near)]!r}, so it counts as a new category."
             )
         elif unseen and len(unseen) == len(values):
             self._tell(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import product
 from pathlib import Path
 
@@ -19,13 +19,43 @@ from sqltree.options import Resources
 
 DEFAULT_RESOURCES = Resources()
 
+_URL = r"([\w+]{2,})://"
+_POSTGRES = r"postgres(ql)?(\+\w+)?://|(\w+=\S+\s+)*(host|dbname|password|service)="
+
+
+def is_address(database: object) -> bool:
+    """Whether it is a server's URL or connection string, which may hold a password."""
+    return isinstance(database, str) and bool(re.match(f"{_URL}|{_POSTGRES}", database))
+
+
+def comes_from(thing: object, library: str) -> bool:
+    """Tells without importing the library, which may be absent."""
+    return any(kind.__module__.partition(".")[0] == library for kind in type(thing).__mro__)
+
 
 @contextmanager
 def open_engine(
     database: object, resources: Resources = DEFAULT_RESOURCES, *, write: bool = False
 ) -> Iterator[Engine]:
-    """An engine on a connection, on a database file, or in memory for None."""
-    with open_duckdb(database, resources, write=write) as engine:
+    """An engine on a connection, session, URL or database file, or in memory for None."""
+    opened: AbstractContextManager[Engine]
+    text = database if isinstance(database, str) else ""
+    if comes_from(database, "psycopg") or re.match(_POSTGRES, text):
+        from sqltree.engines.postgres import open_postgres
+
+        opened = open_postgres(database, resources)
+    elif comes_from(database, "pyspark"):
+        from sqltree.engines.spark import open_spark
+
+        opened = open_spark(database, resources)
+    elif url := re.match(_URL, text):
+        raise UsageError(
+            f"A {url[1]}:// database cannot be used. Give a DuckDB file, a postgresql:// URL or "
+            "a Spark session."
+        )
+    else:
+        opened = open_duckdb(database, resources, write=write)
+    with opened as engine:
         yield engine
 
 

@@ -39,7 +39,9 @@ _REMEDIES = {
     "read-only mode": "The database is open read-only. Use a connection that can write.",
     "Current transaction is aborted": "The connection's transaction has failed. Roll it back.",
 }
-_DAMAGED_PARQUET = "magic bytes|too small to be a Parquet|TProtocolException|Footer length"
+_DAMAGED_PARQUET = (
+    "magic bytes|too small to be a Parquet|TProtocolException|Footer length|bytes outside file"
+)
 
 # A connection holds one result at a time, so the engines that share one take turns.
 _TURNS: WeakKeyDictionary[duckdb.DuckDBPyConnection, threading.RLock] = WeakKeyDictionary()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sqltree.columns import Column, Kind
 from sqltree.errors import UsageError, suggestion
 from sqltree.export import text
-from sqltree.export.axes import Axis, Series, bar_chart, count_axis, line_chart, round_ticks
+from sqltree.export.axes import Axis, Series, Tick, bar_chart, count_axis, line_chart, round_ticks
 from sqltree.export.drawing import clip
 from sqltree.export.svg import Picture, plot
 from sqltree.fit import Fit
@@ -22,13 +22,8 @@ if TYPE_CHECKING:
 
 _MOST_BARS = 25
 _MEASURES = {"brier": "Brier score", "squared_error": "squared error"}
-# By type of threshold: its kind, and the least step between ticks in that kind's units.
-_SCALES: dict[type, tuple[Kind, float]] = {
-    datetime: ("timestamp", 1e6),
-    date: ("date", 1),
-    time: ("time", 1e6),
-    object: ("number", 0),
-}
+_KINDS: dict[type, Kind] = {datetime: "timestamp", date: "date", time: "time", object: "number"}
+_DAY, _HOUR, _MINUTE, _SECOND = 86_400e6, 3600e6, 60e6, 1e6  # in microseconds
 
 
 def model_picture(fit: Fit, kind: str, max_depth: int | None = None) -> Picture:
@@ -80,7 +75,7 @@ def gain_curve(splits: pd.DataFrame, feature: str) -> Picture:
         raise UsageError(f"The table has no split on {feature!r}.{suggestion(str(feature), names)}")
     rows = splits[splits["feature"] == feature].dropna(subset=["threshold", "gain"])
     first = next(iter(rows["threshold"]), None)
-    kind, step = next(scale for type_, scale in _SCALES.items() if isinstance(first, type_))
+    kind = next(kind for type_, kind in _KINDS.items() if isinstance(first, type_))
     column = Column(feature, kind)
     gains: dict[float, float] = {}
     for cell, gain in zip(rows["threshold"], rows["gain"], strict=True):
@@ -90,14 +85,12 @@ def gain_curve(splits: pd.DataFrame, feature: str) -> Picture:
         raise UsageError(f"{feature!r} has no thresholds. Choose a numeric or date feature.")
     points = sorted(gains.items())
     best, gain = max(points, key=lambda point: point[1])
-    ticks = round_ticks(points[0][0], points[-1][0], step)
-    if kind != "number":
-        ticks = [(value, as_text(kind, value)) for value, _ in ticks]
     place = text.number(best, 6) if kind == "number" else as_text(kind, best)
     name = text.visible(feature)
     mark = (best, f"best: {text.number(gain)} at {place}")
-    series = [Series("gain", points)]
-    return Picture(line_chart(f"Splits on {name}", series, Axis("Threshold", ticks), "Gain", mark))
+    x = Axis("Threshold", _threshold_ticks(kind, points[0][0], points[-1][0]))
+    y_name = "Information gain in bits" if "entropy" in splits.columns else "Gain"
+    return Picture(line_chart(f"Splits on {name}", [Series("gain", points)], x, y_name, mark))
 
 
 def impurity_curves() -> Picture:
@@ -116,6 +109,16 @@ def drift_curve(periods: Sequence[str], psi: Sequence[float]) -> Picture:
     x = Axis("Period", [(place, clip(name, 140)) for place, name in enumerate(periods)])
     series = [Series("PSI", list(enumerate(psi)))]
     return Picture(line_chart("Drift by period", series, x, "Population stability index"))
+
+
+def _threshold_ticks(kind: Kind, low: float, high: float) -> list[Tick]:
+    if kind == "number":
+        return round_ticks(low, high)
+    units = (1,) if kind == "date" else (_DAY, _HOUR, _MINUTE, _SECOND)
+    unit = next((unit for unit in units if high - low >= 3 * unit), units[-1])
+    values = [count * unit for count, _ in round_ticks(low / unit, high / unit, least_step=1)]
+    midnight = " 00:00:00" if unit == _DAY else ""
+    return [(value, as_text(kind, value).removesuffix(midnight)) for value in values]
 
 
 def _bits(share: float) -> float:

@@ -68,11 +68,7 @@ class Expressions:
     def predicate(self, node_id: int) -> Sql:
         """True for exactly the rows that reach a node whole."""
         path = list(ancestry(self.tree, node_id))[::-1]
-        spans = merged(
-            (split, self._exact_span(split, branch))
-            for split, branch in path
-            if not split.surrogates
-        )
+        spans = merged((step for step in path if not step[0].surrogates), self._exact_span)
         conditions = [self._holds(feature, span) for feature, span in spans.items()]
         conditions += [self._takes(split, branch) for split, branch in path if split.surrogates]
         return self._chain(self.write.all_of, conditions or [self.write.always()])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqltree.errors import UsageError, missing_library, notice
 from sqltree.export.drawing import FONTS, PAPER, Box, Drawing, Label, Shape
@@ -13,6 +13,11 @@ from sqltree.export.drawing import FONTS, PAPER, Box, Drawing, Label, Shape
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
+_ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {
+    "start": "left",
+    "middle": "center",
+    "end": "right",
+}
 _MOST_PIXELS = 60e6
 _LONGEST_SIDE = 65_000
 # matplotlib falls back only on the fonts that it is given. These cover East Asian scripts.
@@ -73,7 +78,7 @@ def _artist(shape: Shape, fonts: list[str]) -> Artist:
             shape.y,
             shape.text,
             color=shape.colour,
-            horizontalalignment={"start": "left", "middle": "center", "end": "right"}[shape.anchor],
+            horizontalalignment=_ALIGNMENTS[shape.anchor],
             fontfamily=fonts,
             fontsize=shape.size,
             fontweight="bold" if shape.bold else "normal",

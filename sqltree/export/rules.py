@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sqltree.export.conditions import Span, ancestry, branch_span, describe_span
 from sqltree.tree import Split, Tree
@@ -14,7 +14,7 @@ def rule(tree: Tree, node_id: int, max_levels: int | None = None) -> str:
     """The tests from the root to a node, merged to one per feature: `30 < age <= 45`."""
     path = list(ancestry(tree, node_id))[::-1]
     saw_missing = {split.test.feature for split, _ in path if split.saw_missing}
-    spans = merged((split, branch_span(split, branch)) for split, branch in path)
+    spans = merged(path)
     parts = []
     for feature, span in spans.items():
         mention = feature in saw_missing
@@ -24,10 +24,23 @@ def rule(tree: Tree, node_id: int, max_levels: int | None = None) -> str:
     return " and ".join(parts) or EVERY_ROW
 
 
-def merged(tests: Iterable[tuple[Split, Span]]) -> dict[int, Span]:
-    """By feature, in order of first use: the values that pass all of its tests."""
+def merged(
+    path: Iterable[tuple[Split, int]], span_of: Callable[[Split, int], Span] = branch_span
+) -> dict[int, Span]:
+    """By feature, in order of first use: the values that take all of the path's branches."""
+    # Only the tightest cut counts of those that agree in all else. A deep path has very many.
+    deciding: dict[object, tuple[float, Split, int]] = {}
+    for place, (split, branch) in enumerate(path):
+        test = split.test
+        if test.threshold is None or split.surrogates:
+            deciding[place] = 0.0, split, branch
+            continue
+        looseness = test.threshold if branch == test.reversed else -test.threshold
+        kind = test.feature, branch, test.reversed, split.missing
+        if kind not in deciding or looseness < deciding[kind][0]:
+            deciding[kind] = looseness, split, branch
     spans: dict[int, Span] = {}
-    for split, span in tests:
-        feature = split.test.feature
+    for _, split, branch in deciding.values():
+        feature, span = split.test.feature, span_of(split, branch)
         spans[feature] = spans[feature] & span if feature in spans else span
     return spans

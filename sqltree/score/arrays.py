@@ -136,7 +136,7 @@ class Columns:
         by_code = np.full(len(self.tree.features[test.feature].levels or ()) + 2, _UNPLACED)
         for branch, group in enumerate(test.groups):
             by_code[list(group)] = branch
-        return by_code.take(values)
+        return np.asarray(by_code.take(values))
 
 
 def typed_columns(tree: Tree, frame: pd.DataFrame) -> Columns | None:

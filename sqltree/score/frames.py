@@ -65,7 +65,7 @@ def fetch_frame(engine: Engine, query: Sql, names: Sequence[str]) -> pd.DataFram
         return pd.DataFrame(engine.fetch(query), columns=list(names))
     SQL_LOG.debug("%s", query)
     with turn_on(engine.connection), plain_errors():
-        return engine.connection.sql(query).df()
+        return pd.DataFrame(engine.connection.sql(query).df())
 
 
 def _in_engine(tree: Tree, source: Any, names: Sequence[str]) -> Array:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqltree.engines.base import Engine
-from sqltree.engines.connect import open_engine
+from sqltree.engines.connect import is_address, open_engine
 from sqltree.errors import DataError, EngineError, UsageError, suggestion
 from sqltree.export.sql import macro_statements
 from sqltree.export.table_columns import FORMAT_VERSION, MODELS, TABLES, Field, Row
@@ -160,7 +160,7 @@ def _check_name(name: object) -> None:
 def _file(db: Any) -> Path | None:
     if db in (None, "", ":memory:"):
         raise UsageError(f"A model stored in {db!r} would be lost. Give a file or a connection.")
-    is_path = isinstance(db, str | os.PathLike) and "://" not in str(db)
+    is_path = isinstance(db, str | os.PathLike) and not is_address(db)
     return Path(db).expanduser() if is_path else None
 
 

@@ -1,0 +1,2 @@
+{# PostgreSQL. Tells the planner about the rows of `table`. #}
+ANALYZE {{ table }}

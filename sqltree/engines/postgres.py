@@ -1,0 +1,189 @@
+"""PostgreSQL, through psycopg."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from decimal import Decimal
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from sqltree.engines.base import Engine, Storage
+from sqltree.errors import EngineError, UsageError, missing_library
+from sqltree.options import Resources
+from sqltree.sql import Sql
+
+try:
+    import psycopg
+    from psycopg.pq import TransactionStatus
+    from psycopg.rows import tuple_row
+except ImportError:
+    raise missing_library("'psycopg[binary]'", "PostgreSQL") from None
+
+Connection = psycopg.Connection[Any]
+
+# These hold for one statement at a time, so the connection is never left with them.
+_SETTINGS = {
+    "jit": "off",  # compiling a large CASE takes far longer than running it
+    "enable_nestloop": "off",  # the planner takes the steps of a search for a row or two each
+    "enable_mergejoin": "off",  # it would sort a work table
+    "default_statistics_target": "5",  # ANALYZE then reads 1,500 rows
+    "synchronize_seqscans": "off",  # predictions come in the table's own order
+    "standard_conforming_strings": "on",
+    "extra_float_digits": "3",
+    "client_encoding": "UTF8",
+}
+_WORK_MEMORY = "64MB"
+
+_STORAGE = {
+    r"smallint|integer|bigint|numeric\(\d+,0\)": Storage("integer"),
+    r"real": Storage("number", 32),
+    r"double precision|numeric.*": Storage("number", 64),
+    r"boolean": Storage("boolean"),
+    r"text|uuid": Storage("text"),
+    r"date": Storage("date"),
+    r"timestamp(\(\d\))? with(out)? time zone": Storage("timestamp"),
+    r"time(\(\d\))? without time zone": Storage("time"),
+}
+# By SQLSTATE.
+_REMEDIES = {
+    "25006": (
+        "PostgreSQL is read-only here, as a replica is. Training and evaluating need temporary "
+        "tables and saving needs to write: connect to the primary."
+    ),
+    "25P02": "The connection's transaction has failed. Roll it back.",
+    "42501": "The PostgreSQL user lacks a right. Have it granted, or connect as another user.",
+    "54011": "That is more columns than PostgreSQL allows. Choose fewer with features or exclude.",
+    "54000": "The rows are wider than PostgreSQL allows. Choose fewer with features or exclude.",
+    "53100": "The PostgreSQL server's disk is full. Free some space, or read fewer rows.",
+    "53200": "PostgreSQL ran out of memory or locks. Lower memory_limit, or commit first.",
+    "57014": "PostgreSQL cancelled a statement. If it timed out, raise statement_timeout.",
+    "22003": "A value is too large or small for PostgreSQL's arithmetic. Rescale its column.",
+}
+
+# A connection runs one transaction at a time, so the engines that share one take turns.
+_TURNS: WeakKeyDictionary[Connection, threading.RLock] = WeakKeyDictionary()
+
+
+@contextmanager
+def open_postgres(database: object, resources: Resources) -> Iterator[PostgresEngine]:
+    with ExitStack() as stack:
+        if isinstance(database, str):
+            database = stack.enter_context(_connect(database))
+        if not isinstance(database, psycopg.Connection):
+            raise UsageError(
+                f"A {type(database).__name__} cannot be used. Give a URL or what "
+                "psycopg.connect returns."
+            )
+        engine = PostgresEngine(database, resources)
+        stack.callback(engine.close)
+        yield engine
+
+
+def _connect(address: str) -> Connection:
+    """The library quotes an address that it cannot parse, so that error is never passed on."""
+    address = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", address)  # as SQLAlchemy writes it
+    malformed = UsageError(
+        "The PostgreSQL URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "with any @, / or % in the password as %40, %2F or %25."
+    )
+    if re.match(r"\w+://[^/@]*[/@][^?]*@", address):
+        raise malformed  # part of the password would be taken for the host
+    try:
+        return psycopg.connect(address, autocommit=True, fallback_application_name="sqltree")
+    except psycopg.OperationalError as error:
+        reason = str(error).splitlines()[0].removeprefix("connection failed: ")
+    except (psycopg.Error, UnicodeError):
+        reason = None
+    if reason is None:
+        raise malformed
+    raise EngineError(f"Cannot connect to PostgreSQL. Check the URL and the server. ({reason})")
+
+
+class PostgresEngine(Engine):
+    dialect = "postgres"
+
+    def __init__(self, connection: Connection, resources: Resources) -> None:
+        super().__init__()
+        self.connection = connection
+        self._turn = _TURNS.setdefault(connection, threading.RLock())
+        settings = _SETTINGS | {
+            "work_mem": str(resources.memory_limit or _WORK_MEMORY).upper().replace("IB", "B"),
+            "max_parallel_workers_per_gather": str((resources.threads or 1) - 1),
+        }
+        self._settings = settings
+        self._tune = self.render("engine/postgres_settings", settings=settings)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Inside the caller's transaction this is a savepoint, so a failure costs them nothing."""
+        try:
+            with self._turn:
+                if self.connection.info.transaction_status == TransactionStatus.INERROR:
+                    raise EngineError(_REMEDIES["25P02"])
+                with self.connection.transaction():
+                    yield
+        except psycopg.Error as error:
+            raise self._explained(error) from error
+
+    @contextmanager
+    def _cursor(self) -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
+        """psycopg itself cancels a statement on the server at Ctrl-C."""
+        with self._turn:
+            is_nested = self.connection.info.transaction_status != TransactionStatus.IDLE
+            with self.transaction(), psycopg.Cursor(self.connection, row_factory=tuple_row) as own:
+                (found,) = own.execute(self._tune.encode(), prepare=False).fetchall()
+                yield own
+                if is_nested:  # else they end with the transaction
+                    before = dict(zip(self._settings, found, strict=False))
+                    restore = self.render("engine/postgres_settings", settings=before)
+                    own.execute(restore.encode(), prepare=False)
+
+    def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
+        if "\0" in statement:
+            raise EngineError("PostgreSQL cannot hold text with a NUL character. Remove it.")
+        with self._cursor() as cursor:
+            cursor.execute(statement.encode(), prepare=False)
+            names = [column.name for column in cursor.description or ()]
+            return names, [list(map(_plain, row)) for row in cursor] if names else []
+
+    def describe(self, query: Sql) -> list[tuple[str, str]]:
+        with self._cursor() as cursor:
+            cursor.execute(self.render("read/first", rows=query, count=0).encode(), prepare=False)
+            names, result = [column.name for column in cursor.description or ()], cursor.pgresult
+            assert result is not None
+            types = [(result.ftype(place), result.fmod(place)) for place in range(len(names))]
+        if not names:
+            raise EngineError("it has no columns")
+        rows = self.run("engine/postgres_types", types=types)
+        return [(name, row["type_name"]) for name, row in zip(names, rows, strict=True)]
+
+    def storage(self, type_name: str) -> Storage:
+        fitting = (found for pattern, found in _STORAGE.items() if re.fullmatch(pattern, type_name))
+        return next(fitting, Storage(None))
+
+    def materialise(self, query: Sql, purpose: str) -> Sql:
+        table = super().materialise(query, purpose)
+        self.run("engine/analyze", table=table)  # nothing else ever measures a temporary table
+        return table
+
+    def close(self) -> None:
+        # The server itself removes what a lost connection or a failed transaction made.
+        with suppress(EngineError):
+            super().close()
+
+    def _explained(self, error: psycopg.Error) -> EngineError:
+        gist = " ".join((error.diag.message_primary or str(error)).split())[:300]
+        if self.connection.closed:
+            return EngineError(
+                f"The connection to PostgreSQL is closed or was lost. Connect again. ({gist})"
+            )
+        remedy = _REMEDIES.get(error.sqlstate or "")
+        return EngineError(f"{remedy} ({gist})" if remedy else gist)
+
+
+def _plain(value: object) -> object:
+    """A sum of integers arrives as a Decimal."""
+    return int(value) if isinstance(value, Decimal) and value.as_tuple().exponent == 0 else value

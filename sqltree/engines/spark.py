@@ -1,0 +1,189 @@
+"""Spark SQL, through pyspark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from typing import Any
+
+from sqltree.engines.base import SQL_LOG, Engine, Storage
+from sqltree.errors import EngineError, UsageError, missing_library, notice
+from sqltree.options import Resources
+from sqltree.sql import Sql
+
+try:
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+    from pyspark.sql import DataFrame, SparkSession
+except ImportError:
+    raise missing_library("pyspark", "Spark") from None
+
+_SETTINGS = {
+    "spark.sql.variable.substitute": "false",  # a column's name may hold ${...}
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.constraintPropagation.enabled": "false",  # slow to plan, over many columns
+    "spark.sql.adaptive.enabled": "false",  # it plans again, and starts a job, at every shuffle
+    "spark.sql.codegen.maxFields": "400",
+    "spark.sql.broadcastTimeout": "-1",
+}
+_PARTITIONS = "spark.sql.shuffle.partitions"
+
+_STORAGE = {
+    r"(tiny|small|big)?int|decimal\(\d+,0\)": Storage("integer"),
+    r"decimal\(\d+,\d+\)|void": Storage("number"),
+    r"float": Storage("number", 32),
+    r"double": Storage("number", 64),
+    r"boolean": Storage("boolean"),
+    r"(string|(var)?char\(\d+\))( collate \w+)?": Storage("text"),
+    r"date": Storage("date"),
+    r"timestamp(_ntz)?": Storage("timestamp"),
+}
+_REMEDIES = {
+    "CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND": (
+        "Spark lost an executor, and the work table on it. To survive that, give the session "
+        "a folder with sparkContext.setCheckpointDir."
+    ),
+    "OutOfMemoryError": "Spark ran out of memory. Give its executors or its driver more.",
+    "No space left": "A disk of the Spark cluster is full. Free some space, and try again.",
+    "AccessControlException|AccessDenied|Permission denied": (
+        "The Spark user lacks a right. Have it granted, or run as another user."
+    ),
+    "stopped SparkContext|SparkContext was shut down|Java side is empty|Connection refused": (
+        "The Spark session has stopped or was lost. Start another."
+    ),
+}
+
+
+def session(master: str) -> SparkSession:
+    """The session for `--spark MASTER`. Spark's own configuration files settle the rest."""
+    quiet = {"spark.log.level": "ERROR", "spark.ui.showConsoleProgress": "false"}
+    with plain_errors():
+        builder = SparkSession.builder.master(master).appName("sqltree")
+        return SparkSession.getActiveSession() or builder.config(map={**quiet}).getOrCreate()
+
+
+def read_parquet(master: str, paths: Sequence[str]) -> DataFrame:
+    with plain_errors():
+        return session(master).read.parquet(*paths)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn what pyspark raises, with its Java stack, into a one-line error."""
+    try:
+        yield
+    except (PySparkException, Py4JError, ConnectionError) as error:
+        whole = str(error)
+        if "JAVA_GATEWAY_EXITED" in whole:
+            raise EngineError("Spark did not start. It needs Java 17 or later.") from error
+        first = re.sub(r"^An error occurred while calling .*\n: (\w+\.)+\w+: ", "", whole.strip())
+        gist = re.split(r"\n| SQLSTATE| Did you mean one of", first)[0][:300]
+        remedy = next((text for sign, text in _REMEDIES.items() if re.search(sign, whole)), None)
+        raise EngineError(f"{remedy} ({gist})" if remedy else gist) from error
+
+
+@contextmanager
+def open_spark(spark: object, resources: Resources) -> Iterator[SparkEngine]:
+    if not isinstance(spark, SparkSession):
+        raise UsageError(
+            f"A {type(spark).__module__}.{type(spark).__name__} cannot be used. Give a "
+            "SparkSession that has its own driver, not one made by Spark Connect."
+        )
+    if spark.sparkContext._jsc is None:
+        raise EngineError("The Spark session has stopped. Start another.")
+    if resources.memory_limit or resources.threads:
+        notice("A Spark session sets its own resources, so threads and memory_limit are unused.")
+    with ExitStack() as stack:
+        with plain_errors():
+            settings = dict(_SETTINGS)
+            if spark.conf.get(_PARTITIONS, None) is None:  # the default is 200, whatever the size
+                settings[_PARTITIONS] = str(spark.sparkContext.defaultParallelism)
+            for name, value in settings.items():
+                stack.callback(_put_back, spark, name, spark.conf.get(name, None))
+                spark.conf.set(name, value)
+        engine = SparkEngine(spark)
+        stack.callback(engine.close)
+        yield engine
+
+
+@contextmanager
+def open_spark_frame(
+    frame: Any, resources: Resources
+) -> Iterator[tuple[SparkEngine, Sql, list[str]]]:
+    """The frame's engine, a query for its rows, and its own names for their columns."""
+    with open_spark(frame.sparkSession, resources) as engine:
+        if frame.isStreaming:
+            raise UsageError("A streaming frame has no end. Give each batch, with foreachBatch.")
+        yield engine, engine.render("read/table", parts=[engine.register(frame)]), frame.columns
+
+
+def _put_back(spark: SparkSession, name: str, value: str | None) -> None:
+    with suppress(EngineError), plain_errors():
+        if value is None:
+            spark.conf.unset(name)
+        else:
+            spark.conf.set(name, value)
+
+
+class SparkEngine(Engine):
+    dialect = "spark"
+
+    def __init__(self, spark: SparkSession) -> None:
+        super().__init__()
+        self.spark = spark
+        self._kept: dict[Sql, Any] = {}  # each temporary table's blocks, as a Java RDD
+
+    def frame(self, query: Sql) -> DataFrame:
+        """The query, yet to be run. It outlives the engine if it reads no temporary table."""
+        with plain_errors():
+            return self.spark.sql(query)
+
+    def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
+        with plain_errors():
+            frame = self.frame(statement)
+            return frame.columns, frame.collect()
+
+    def describe(self, query: Sql) -> list[tuple[str, str]]:
+        with plain_errors():
+            return self.frame(self.render("read/first", rows=query, count=0)).dtypes
+
+    def storage(self, type_name: str) -> Storage:
+        fitting = (found for pattern, found in _STORAGE.items() if re.fullmatch(pattern, type_name))
+        return next(fitting, Storage(None))
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Spark has none: its callers order their changes so that half of them show nothing."""
+        return nullcontext()
+
+    def register(self, frame: DataFrame, purpose: str = "frame") -> Sql:
+        """Let queries read a frame, until `drop` or `close`; return its name."""
+        table = self.temporary_name(purpose)
+        with plain_errors():
+            frame.createTempView(table.strip("`"))
+        self._temporary.append(table)
+        return table
+
+    def materialise(self, query: Sql, purpose: str) -> Sql:
+        """A checkpoint: unlike a cache it forgets its query, so plans do not grow with the tree."""
+        SQL_LOG.debug("%s", query)
+        with plain_errors():
+            frame = self.frame(query)
+            is_durable = self.spark.sparkContext.getCheckpointDir() is not None
+            kept = frame.checkpoint() if is_durable else frame.localCheckpoint()
+            table = self.register(kept, purpose)
+            self._kept[table] = kept._jdf.logicalPlan().rdd()
+        return table
+
+    def drop(self, *tables: Sql) -> None:
+        with plain_errors():
+            for table in tables:
+                # The public dropTempView would also uncache a frame that the caller has cached.
+                self.spark._jsparkSession.sessionState().catalog().dropTempView(table.strip("`"))
+                self._temporary.remove(table)
+                if (blocks := self._kept.pop(table, None)) is not None:
+                    blocks.unpersist(False)
+
+    def close(self) -> None:
+        with suppress(EngineError):  # a stopped session holds nothing
+            super().close()

@@ -193,7 +193,7 @@ def test_an_unwritable_folder(database, tmp_path):
     model = sqltree.load(database)
     with pytest.raises(EngineError, match="Cannot write"):
         model.predict_to(sqltree.table("t", database), folder / "scored.csv")
-    with pytest.raises(EngineError, match="models.duckdb") as caught:
+    with pytest.raises(EngineError, match=r"models.duckdb") as caught:
         model.save(folder / "models.duckdb", "second")
     assert one_line(caught)
 

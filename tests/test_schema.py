@@ -49,7 +49,7 @@ def test_where_sees_typed_columns_and_hides_levels(tmp_path):
         assert sqltree.train(path, "y", where=where, features=["v0"]).classes == ["b"]
     with pytest.raises(UsageError, match="Did you mean 'day'"):
         sqltree.train(path, "y", where="dayy > 1")
-    with pytest.raises(DataError, match="no rows .* where v0 > 3"):
+    with pytest.raises(DataError, match=r"no rows .* where v0 > 3"):
         sqltree.train(path, "y", where="v0 > 3")
 
 

@@ -25,7 +25,7 @@ class LeafBudget:
         self._offers[node] = (float(f"{removed_impurity:.9e}"), added_leaves)
 
     def settle(self) -> tuple[set[Draft], set[Draft]]:
-        """Undo the splits that no longer fit. Returns the admitted splits and the nodes in reach."""
+        """Undo the splits that no longer fit. Returns those admitted and the nodes in reach."""
         admitted: set[Draft] = set()
         in_reach: set[Draft] = set()
         queue: list[tuple[float, int, Draft]] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -68,7 +69,7 @@ class Site:
         while (parent := tree.nodes[ids[-1]].parent) is not None:
             ids.append(parent)
         path = [Draft(drafts[node_id].stats)]
-        for child_id, parent_id in zip(ids, ids[1:], strict=False):
+        for child_id, parent_id in itertools.pairwise(ids):
             parent_node = tree.nodes[parent_id]
             children = [
                 path[-1] if child == child_id else Draft(drafts[child].stats)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from sqltree.learn.prune.losses import Loss, validation_loss
 from sqltree.learn.prune.weakest_link import Member, smallest_best
@@ -49,7 +49,7 @@ class Validation:
         fold_losses = [self.of_members(root, own) for root, own in folds]
         alphas = [member.alpha for member in members]
         prices = [math.inf] + [
-            math.sqrt(high) * math.sqrt(low) for high, low in zip(alphas, alphas[1:], strict=False)
+            math.sqrt(high) * math.sqrt(low) for high, low in pairwise(alphas)
         ]
         return [
             sum(

@@ -21,7 +21,7 @@ class Member:
 
 
 def sequence(root: Draft, cost: Callable[[Stats], float]) -> list[Member]:
-    """From the root alone to the whole tree. Prices and errors are per unit of the root's weight."""
+    """From the root alone to the whole tree. Prices and errors are per unit of root weight."""
     nodes = list(root.walk())
     costs = {node: cost(node.stats) / root.stats.weight for node in nodes}
     saved = {n: costs[n] - sum(costs[child] for child in n.children) for n in nodes if n.children}

@@ -31,7 +31,7 @@ class _Bar:
         progress = Progress(
             *columns, console=console, transient=console.is_terminal, redirect_stdout=False
         )
-        progress.add_task("", total=1.0, completed=self._done)
+        progress.update(progress.add_task("", total=1.0), completed=self._done)
         progress.start()
         self._progress = progress
 

@@ -162,7 +162,13 @@ def _grow(
         buds.append(replace(bud, depth=graft.depth, bounds=graft.bounds) if graft else bud)
         saplings.append((sapling, parts[node]))
     if buds:
-        grow(table, Finder(prepared, scoring, graft and graft.features), options, buds, update)
+        grow(
+            table,
+            Finder(prepared, scoring, graft.features if graft else None),
+            options,
+            buds,
+            update,
+        )
     table.release()
     if scoring.c45:
         c45.snap_thresholds(graft.all_rows if graft else prepared, saplings)

@@ -66,8 +66,8 @@ def send_down(
             assert draft.split is not None
             weights = [child.stats.weight for child in draft.children]
             forks.append(fork(table, node, draft.split, heavier=int(weights[1] > weights[0])))
-            if validating and sum(weights):
-                forks[-1].shares = [weight / sum(weights) for weight in weights]
+            if validating and (total := sum(weights)) > 0:
+                forks[-1].shares = [weight / total for weight in weights]
         follow_tests(table, forks)
         nodes = [node for each in forks for node in each.nodes]
         totals = node_totals(table, scoring, nodes, higher_powers=validating)

@@ -129,7 +129,7 @@ class Columns:
     def _placed(self, test: Test, rows: Array) -> Array:
         values = self._values[test.feature][rows]
         if test.threshold is not None:
-            sides = ((values > np.float64(test.threshold)) != test.reversed).view(np.int8)
+            sides: Array = ((values > np.float64(test.threshold)) != test.reversed).view(np.int8)
             sides[~np.isfinite(values)] = _UNPLACED
             return sides
         # The two places after the last level are those of the negative codes.

@@ -48,9 +48,7 @@ class Validation:
         """Each member is stood in for by the folds' trees at the middle of its range of prices."""
         fold_losses = [self.of_members(root, own) for root, own in folds]
         alphas = [member.alpha for member in members]
-        prices = [math.inf] + [
-            math.sqrt(high) * math.sqrt(low) for high, low in pairwise(alphas)
-        ]
+        prices = [math.inf] + [math.sqrt(high) * math.sqrt(low) for high, low in pairwise(alphas)]
         return [
             sum(
                 (

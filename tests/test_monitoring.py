@@ -214,6 +214,7 @@ def test_each_assessment_reads_every_row_once(target, options):
     assessments = [
         model.check_leaves,
         model.evaluate,
+        model.refit,
         lambda source: model.drift(source, by="month"),
         lambda source: sqltree.diff(model, model, source),
     ]

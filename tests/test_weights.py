@@ -29,7 +29,7 @@ def test_frequencies_equal_repeated_rows(kind, options):
 
 @pytest.mark.parametrize(("kind", "options"), WAYS)
 def test_scaling_all_weights_keeps_the_splits(kind, options):
-    frame = awkward_table(21, 200, kind)
+    frame = awkward_table(21, 400, kind)
     weights = np.random.default_rng(0).choice([0.5, 1, 3], len(frame))
     first, *others = (
         sqltree.train(frame.assign(w=weights * scale), "y", weight="w", **options)

@@ -31,10 +31,13 @@ scored AS (
 {% if p.by_ratio %}
     SELECT
         corrected.*, gain / (split_info + 1e-300) AS score,
-        coalesce(gain >= avg(CASE WHEN is_averaged THEN gain END) OVER (PARTITION BY node) - 0.001, FALSE) AS is_eligible
+        {% macro is_candidate() %}(n_levels > 0 OR gain > tolerance){% endmacro %}
+        {{ is_candidate() }} AND coalesce(
+            gain >= avg(CASE WHEN is_averaged AND {{ is_candidate() }} THEN gain END) OVER (PARTITION BY node) - 0.001, FALSE
+        ) AS is_eligible
     FROM corrected
     {% if not always %}
-    WHERE n_levels > 0 OR gain > tolerance
+    WHERE {{ is_candidate() }}
     {% endif %}
 {% else %}
     SELECT corrected.*, gain AS score, TRUE AS is_eligible FROM corrected

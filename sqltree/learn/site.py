@@ -45,6 +45,8 @@ def rows_for(
     needed = range(len(tree.features)) if only is None else only
     columns = [tree.features[position] for position in needed]
     with open_source(source, resources, expected=[*columns, tree.target]) as dataset:
+        if only is not None:  # so few columns are cheap to copy, and the source is scanned once
+            dataset.slow_to_scan = True
         data = labelled_data(dataset, columns, tree.target, options)
         if only is not None:
             rows = data.engine.render("prepare/renumber", data=data, positions=only)

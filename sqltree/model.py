@@ -313,7 +313,10 @@ class Model:
         return Model(force_split(self._fit, node_id, source, feature, at, where))
 
     def grow(self, node_id: int, source: Any, **options: Any) -> Model:
-        """A model grown on from this node; `options` override those of training."""
+        """A model grown afresh below this node; `options` override those of training.
+
+        Splits made by hand stay, with those above them, and growth starts from their branches.
+        """
         from sqltree.learn.steer import grow_from
 
         return Model(grow_from(self._fit, node_id, source, **options))

@@ -25,12 +25,20 @@ from sqltree.tree import Draft, Tree, thaw
 
 
 def checked_node(tree: Tree, node_id: object) -> int:
-    if not isinstance(node_id, Integral) or not 0 <= int(node_id) < len(tree.nodes):
+    if (
+        not isinstance(node_id, Integral)
+        or isinstance(node_id, bool)
+        or not 0 <= int(node_id) < len(tree.nodes)
+    ):
         raise UsageError(
             f"There is no node {node_id!r}: this tree's nodes are 0 to {len(tree.nodes) - 1}. "
             "Print the model to see them; every edit renumbers them."
         )
     return int(node_id)
+
+
+def unreached(node_id: int) -> DataError:
+    return DataError(f"No row of the source reaches node {node_id}. Choose another node.")
 
 
 @contextmanager
@@ -65,8 +73,10 @@ class Site:
     is_training_data: bool  # as far as the counts along the path can tell
 
     @classmethod
-    def find(cls, tree: Tree, node_id: int, prepared: Prepared, scoring: Scoring) -> Site:
-        drafts = thaw(tree.nodes)
+    def find(
+        cls, tree: Tree, drafts: Sequence[Draft], node_id: int, prepared: Prepared, scoring: Scoring
+    ) -> Site | None:
+        """None if no row reaches the node. `drafts` are the editable copies of the tree's nodes."""
         ids = [node_id]
         while (parent := tree.nodes[ids[-1]].parent) is not None:
             ids.append(parent)
@@ -82,7 +92,8 @@ class Site:
         arrivals = send_down(table, scoring, [path[-1]])
         reached = arrivals.reached
         if path[0] not in reached or not reached[path[0]].n_stored:
-            raise DataError(f"No row of the source reaches node {node_id}. Choose another node.")
+            table.release()
+            return None
         rows = table.rows_of(arrivals.numbers[path[0]], reached[path[0]].n_stored)
         table.release()
         bounds = UNBOUNDED
@@ -93,6 +104,13 @@ class Site:
         graft = Graft(prepared, reached[path[-1]], len(path) - 1, bounds)
         is_same = all(reached[step].stats == step.stats for step in path)
         return cls(drafts[0], drafts[node_id], rows, scoring, graft, is_same)
+
+    @classmethod
+    def at(cls, tree: Tree, node_id: int, prepared: Prepared, scoring: Scoring) -> Site:
+        site = cls.find(tree, thaw(tree.nodes), node_id, prepared, scoring)
+        if site is None:
+            raise unreached(node_id)
+        return site
 
     def bud(self, options: Options) -> tuple[WorkTable, Bud]:
         table = WorkTable.in_place(self.rows)

@@ -10,15 +10,17 @@ from sqltree.data.dataset import folded
 from sqltree.errors import UsageError, notice, suggestion
 from sqltree.fit import Fit
 from sqltree.learn import c45, forcing
-from sqltree.learn.cultivate import cultivate, recount, unvalidated_pruning
+from sqltree.learn.cultivate import recount, unvalidated_pruning
 from sqltree.learn.grow import branch
 from sqltree.learn.monotone import disordered_features
-from sqltree.learn.replay import tested_features
+from sqltree.learn.prepare import Prepared
+from sqltree.learn.regrow import Regrowth
+from sqltree.learn.replay import replay, tested_features
 from sqltree.learn.scoring import Scoring, cost_matrix
 from sqltree.learn.site import Site, checked_node, rows_for
 from sqltree.learn.textbook import node_table
 from sqltree.learn.training import prepare_rows, prepare_to_grow, validation_source
-from sqltree.learn.worktable import NO_PART
+from sqltree.learn.worktable import NO_PART, Root
 from sqltree.options import Options, Resources, amend, separate, whole_number
 from sqltree.progress import reporting
 from sqltree.tree import Draft, Tree, thaw
@@ -53,7 +55,7 @@ def refit(fit: Fit, source: object, where: str | None = None) -> Fit:
     with rows_for(fit.tree, source, replace(options, folds=None), Resources(), used) as data:
         prepared, scoring = prepare_rows(data, options, only=used)
         recount(prepared, scoring, root)
-    _warn_of_policy(fit.tree, root, options, scoring)
+        _warn_of_policy(root, prepared, scoring, options)
     return _edited(fit, root, options, f"Refitted on {root.stats.n:,.0f} rows.")
 
 
@@ -62,7 +64,7 @@ def node_splits(
 ) -> pd.DataFrame:
     node_id, options = checked_node(fit.tree, node_id), _on_rows(fit.options, where)
     with rows_for(fit.tree, source, replace(options, folds=None), Resources()) as data:
-        site = Site.find(fit.tree, node_id, *prepare_rows(data, options))
+        site = Site.at(fit.tree, node_id, *prepare_rows(data, options))
         return node_table(*site.bud(options), options, every)
 
 
@@ -73,7 +75,7 @@ def force_split(
     node_id, (position,) = checked_node(tree, node_id), _positions(tree, [feature])
     test = None if at is None else forcing.stated_test(position, tree.features[position], at)
     with rows_for(tree, source, replace(options, folds=None), Resources()) as data:
-        site = Site.find(tree, node_id, *prepare_rows(data, options))
+        site = Site.at(tree, node_id, *prepare_rows(data, options))
         table, bud = site.bud(options)
         if test:
             choice = forcing.exactly(table, bud, options, test)
@@ -93,7 +95,7 @@ def force_split(
         rivals = [each for each in earlier.candidates if each.split.test != made.test]
         site.node.candidates += tuple(rivals[: options.rivals])
         site.make_counts_agree()
-    _warn_of_policy(tree, site.root, options, site.scoring)
+        _warn_of_policy(site.root, site.graft.all_rows, site.scoring, options)
     name = tree.features[position].name
     return _edited(fit, site.root, options, f"Split node {node_id} on {name!r} by hand.")
 
@@ -109,40 +111,10 @@ def grow_from(fit: Fit, node_id: int, source: object, **given: Any) -> Fit:
         validation_source(validation, tree.features, tree.target, options, resources) as judge,
     ):
         prepared, scoring, plan = prepare_to_grow(data, options, judge is not None)
-        site = Site.find(tree, node_id, prepared, scoring)
-        site.node.make_leaf()
-        if options.max_leaves:
-            others = sum(not n.children and n.stats.weight > 0 for n in site.root.walk()) - 1
-            plan = replace(plan, max_leaves=max(options.max_leaves - others, 1))
-
-        def validation_rows(grown: Draft) -> tuple[Any, Scoring, Draft]:
-            assert judge is not None
-            parent = tree.nodes[node_id].parent
-            if parent is None:
-                return *judge(grown), grown
-            drafts = thaw(tree.nodes)
-            drafts[parent].children[tree.nodes[parent].children.index(node_id)] = grown
-            return *judge(drafts[0]), drafts[0]
-
-        harvest = cultivate(
-            site.rows,
-            scoring,
-            options,
-            plan,
-            update,
-            validation_rows=validation_rows if judge else None,
-            graft=replace(site.graft, features=allowed),
-        )
-        top = thaw(harvest.pruning.member(harvest.step))[0]
-        site.node.split, site.node.children = top.split, top.children
-        site.node.candidates = top.candidates
-        site.make_counts_agree()
-    if top.split is None:
-        cause = "pruning undid its splits" if harvest.n_grown > 1 else "the limits allow no split"
-        remedy = "prune='none'" if harvest.n_grown > 1 else "a greater max_depth or smaller sizes"
-        notice(f"Node {node_id} is a leaf, as {cause}. Try {remedy}.")
-    _warn_of_policy(tree, site.root, options, scoring)
-    return _edited(fit, site.root, options, f"Grew on from node {node_id}.")
+        regrowth = Regrowth(tree, prepared, scoring, options, plan, allowed, judge)
+        root = regrowth.grow_from(node_id, update)
+        _warn_of_policy(root, prepared, scoring, options)
+    return _edited(fit, root, options, f"Grew on from node {node_id}.")
 
 
 def _on_rows(options: Options, where: str | None) -> Options:
@@ -168,16 +140,26 @@ def _allowed_features(tree: Tree, features: Any, exclude: Any) -> list[int]:
     return sorted(allowed - positions(exclude or ()))
 
 
-def _warn_of_policy(tree: Tree, root: Draft, options: Options, scoring: Scoring) -> None:
+def _warn_of_policy(root: Draft, rows: Prepared, scoring: Scoring, options: Options) -> None:
     for feature in sorted(set(disordered_features(root, scoring))):
-        notice(f"The tree is no longer monotonic in {tree.features[feature].name!r}.")
-    leaves = [node.stats for node in root.walk() if not node.children and node.stats.weight]
-    if scoring.count_at is None and len(leaves) > 1:
-        for label, (position, least) in zip(
-            options.min_class_leaf, scoring.class_minimums, strict=True
-        ):
-            if any(leaf.class_weights[position] < least for leaf in leaves):
-                notice(f"A leaf now has fewer rows of class {label!r} than min_class_leaf asks.")
+        notice(f"The tree is no longer monotonic in {rows.features[feature].name!r}.")
+    if not scoring.class_minimums or not root.children:
+        return
+    # Nodes keep the classes' weights, and the limit is on their rows.
+    reached = replay(rows, scoring, [(root, Root())]).reached
+    for (label, asked), (position, least) in zip(
+        options.min_class_leaf.items(), scoring.class_minimums, strict=True
+    ):
+        short = [
+            str(node_id)
+            for node_id, node in enumerate(root.walk())
+            if not node.children and node.stats.weight and reached[node].sums[position] < least
+        ]
+        if short:
+            notice(
+                f"min_class_leaf asks for {asked:,g} rows of class {label!r}, "
+                f"but there are fewer in {'leaves' if short[1:] else 'leaf'} {', '.join(short)}."
+            )
 
 
 def _edited(fit: Fit, root: Draft, options: Options, sentence: str) -> Fit:

@@ -272,14 +272,21 @@ class Model:
             picture.save(path)
         return picture
 
-    def report(self, path: str | PathLike[str], source: Any = None, by: str | None = None) -> None:
+    def report(
+        self,
+        path: str | PathLike[str],
+        source: Any = None,
+        by: str | None = None,
+        *,
+        where: str | None = None,
+    ) -> None:
         """Write one self-contained HTML page.
 
         A `source` adds drift, per value of `by`, and validation if it holds the target.
         """
         from sqltree.reporting import write_report
 
-        write_report(self._fit, Path(path), source, by)
+        write_report(self._fit, Path(path), source, by, where)
 
     def save(self, db: Any, name: str, replace: bool = False) -> None:
         """Store the model as tables in a database, given as a path or a connection."""

@@ -15,10 +15,14 @@ from sqltree.files import whole_or_absent
 from sqltree.fit import Fit
 
 
-def write_report(fit: Fit, path: Path, source: Any = None, by: str | None = None) -> None:
+def write_report(
+    fit: Fit, path: Path, source: Any = None, by: str | None = None, where: str | None = None
+) -> None:
     tree = fit.tree
     if source is None and by is not None:
         raise UsageError("by names a column of the source. Give a source too.")
+    if source is None and where is not None:
+        raise UsageError("where picks rows of the source. Give a source too.")
     inputs: tuple[Path, ...] = ()
     has_target = False
     if source is not None:
@@ -30,8 +34,8 @@ def write_report(fit: Fit, path: Path, source: Any = None, by: str | None = None
         page = render_report(
             fit,
             title=f"Decision tree for {tree.target.name}",
-            evaluation=evaluate(fit, source) if has_target else None,
-            leaf_checks=check_leaves(fit, source) if has_target else None,
-            drift=None if source is None else drift(fit, source, by),
+            evaluation=evaluate(fit, source, where=where) if has_target else None,
+            leaf_checks=check_leaves(fit, source, where=where) if has_target else None,
+            drift=None if source is None else drift(fit, source, by, where=where),
         )
         temporary.write_text(page, encoding="utf-8")

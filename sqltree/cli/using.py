@@ -12,6 +12,7 @@ from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, Database, Limits, ShownDepth, StoredModel
 from sqltree.cli.tabular import Format, as_csv, print_rows
+from sqltree.cli.training_flags import Where
 from sqltree.errors import UsageError
 from sqltree.export.tables import table_rows
 from sqltree.export.text import to_text
@@ -211,6 +212,7 @@ def report(
     output: Annotated[str, flag(None, "FILE", "The HTML file to write.", "--output", "-o")],
     by: Annotated[str | None, flag(None, "COLUMN", "Show drift per value of this column.")] = None,
     stored: StoredModel,
+    where: Where = None,
     data: Data,
 ) -> None:
     """Write one self-contained HTML page. Data adds validation and drift.
@@ -220,7 +222,7 @@ def report(
     sqltree report 2026.parquet --db models.duckdb --by month --output risk.html
     """
     _check_output(output, stored.db, data.connect)
-    stored.model().report(output, data.optional_source(), by)
+    stored.model().report(output, data.optional_source(), by, where=where)
 
 
 def list_models(*, db: Database, format: Format = "text") -> None:

@@ -25,7 +25,7 @@ class Dataset(ABC):
     files: tuple[Path, ...] = ()  # what is being read, which no output may overwrite
     slow_to_scan: bool = False  # whether to keep a copy of rows that are read several times
     categories: frozenset[str] = frozenset()  # numeric columns that the source calls categorical
-    row_labels: str | None = None  # a nameless first column, as pandas and R write their index
+    row_labels: frozenset[str] = frozenset()  # the nameless index that pandas or R wrote
 
     def has(self, name: str) -> bool:
         return any(folded(own) == folded(name) for own in self.names)

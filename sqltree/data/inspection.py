@@ -89,7 +89,7 @@ def _describe(dataset: Dataset, options: Options, target: str | None) -> list[di
 def _use_as_feature(
     dataset: Dataset, column: Column, spread: levels.Spread, options: Options
 ) -> tuple[str, str]:
-    if column.name == dataset.row_labels and options.features is None:
+    if column.name in dataset.row_labels and options.features is None:
         return "left out", schema.ROW_LABELS
     if schema.as_feature(column, options).is_categorical:
         if reason := schema.reason_to_leave(column, spread, options):

@@ -17,7 +17,7 @@ from sqltree.sql import Sql
 NESTED = "its type cannot be split on"
 EMPTY = "it has no values"
 IDENTIFIER = "it looks like an identifier"
-ROW_LABELS = "it is first and has no name, like an index"
+ROW_LABELS = "it has no name of its own, like an index"
 
 _NUMERIC = ("number", "integer")
 _FIRST_ROWS = 1000
@@ -60,8 +60,8 @@ def training_data(
     left_out = {name: NESTED for name, column in zip(names, found, strict=True) if not column}
     if left_out and options.features is not None:
         raise DataError(f"Column {next(iter(left_out))!r} cannot be a feature: {NESTED}.")
-    if dataset.row_labels in names and options.features is None:
-        left_out[dataset.row_labels] = ROW_LABELS
+    if options.features is None:
+        left_out |= {name: ROW_LABELS for name in names if name in dataset.row_labels}
     candidates = [as_feature(c, options) for c in found if c and c.name not in left_out]
     if label.kind not in _NUMERIC or (label.kind == "integer" and options.task != "regression"):
         label = replace(label, levels=())

@@ -54,7 +54,11 @@ class TypedTable(Dataset):
         self.engine, self.label, self.names = engine, label, self._names.unique
         self.files, self.slow_to_scan = tuple(files), rules is not None
         self.categories = frozenset(categories).intersection(self.names)
-        self.row_labels = None if own_names[0] else self.names[0]
+        self.row_labels = frozenset(
+            name
+            for place, (name, own) in enumerate(zip(self.names, own_names, strict=True))
+            if (place == 0 and not own) or re.fullmatch(r"__index_level_\d+__", own)
+        )
         self._rules = rules
         self._types = {name: type_ for name, (_, type_) in zip(self.names, described, strict=True)}
         self._expected = {folded(column.name): column for column in expected}

@@ -56,6 +56,11 @@ def refit(fit: Fit, source: object, where: str | None = None) -> Fit:
         prepared, scoring = prepare_rows(data, options, only=used)
         recount(prepared, scoring, root)
         _warn_of_policy(root, prepared, scoring, options)
+    if where is None and options.where and round(root.stats.n) != fit.n_rows:
+        notice(
+            f"Training's filter ({' '.join(options.where.split())}) was applied to the source too. "
+            "Give where to pick other rows, or where='true' for all."
+        )
     return _edited(fit, root, options, f"Refitted on {root.stats.n:,.0f} rows.")
 
 

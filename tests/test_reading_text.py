@@ -180,7 +180,10 @@ def test_an_empty_line_in_one_column_is_a_missing_value(tmp_path):
     [
         ("utf-8", "−°²"),
         ("utf-8", "是"),
-        ("gbk", "北京市"),
+        ("utf-8", "\x1b[32mé"),
+        ("gbk", "有自己的房子"),
+        ("utf-16-le", "Zürich"),
+        ("cp1252", "São Paulo"),
         ("utf-16", "北京"),
         ("cp1252", "Zürich"),
     ],

@@ -29,7 +29,8 @@ from sqltree.errors import DataError, EngineError, notice
 from sqltree.sql import Sql
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+_UTF8 = ("utf-8", "utf-8-sig", "ascii")
+_ENCODINGS = (*_UTF8, "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
 _SAMPLE_BYTES = 1 << 20
 _SMALL_BYTES = 1 << 16  # Python tidies this much in the time that one query takes
 
@@ -131,7 +132,7 @@ def _prepare(engine: Engine, file: DataFile, given: Layout, copy: Path) -> _Part
             if stated:
                 head, skipped = head[1:], skipped + 1
             delimiter = given.delimiter or (stated[1] if stated else layout.find_delimiter(head))
-            if not skipped and codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii"):
+            if not skipped and codecs.lookup(encoding).name in _UTF8:
                 part = _in_place(engine, file, given, head, delimiter)
                 if part:
                     return part
@@ -159,25 +160,17 @@ def _read_errors(file: DataFile) -> Iterator[None]:
 
 
 def _find_encoding(file: DataFile) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
     with _open(file) as stream:
         sample = stream.read(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:
-        # Cut after an ASCII byte at an even place, which splits no character in these encodings.
-        sample = sample[: next((n for n in range(len(sample), 0, -2) if sample[n - 1] < 48), None)]
-    # A table is not prose, so how messy a decoding looks may rank it but never rule it out,
-    # nor put it ahead of UTF-8.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
-        raise DataError(f"Cannot tell the encoding of {file.label}. Give the CSV option encoding.")
-    if match.encoding != "utf_8":
-        notice(
-            f"Read {file.label} as {match.encoding}. "
-            "If that is wrong, give the CSV option encoding."
-        )
-    return match.encoding
+    found = chardet.detect(
+        sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if found is None or found in _UTF8:  # None: it has many control characters
+        return "utf-8"
+    notice(f"Read {file.label} as {found}. If that is wrong, give the CSV option encoding.")
+    return found
 
 
 def _lines(stream: IO[bytes], encoding: str, file: DataFile) -> Iterator[str]:

@@ -212,6 +212,33 @@ def test_training_settles_what_a_later_file_leaves_in_doubt(tmp_path):
         assert not told
 
 
+@pytest.mark.parametrize(
+    ("training", "later", "expected"),
+    [
+        ("x,y\n1000,a\n2000,b\n", "x;z\n1.900;0,5\n", "b"),
+        ("x,y\n1000,a\n2000,b\n", "x\tz\n1.900\t0,5\n", "b"),
+        ("x;y\n1,5;a\n2.000;b\n", "x,z\n1.900,0.5\n", "a"),
+        ("x,y\n13/01/2023,a\n28/02/2023,b\n", "x,z\n01/03/2023,01/31/2023\n", "a"),
+    ],
+)
+def test_a_later_files_other_columns_outrank_training(tmp_path, training, later, expected):
+    model = sqltree.train(written(tmp_path, training), "y", **UNPRUNED)
+    assert list(model.predict(written(tmp_path, later))) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("training", "later", "expected", "mark"),
+    [
+        ("x,y\n1000,a\n2000,b\n", "x;z\n1.900;1\n", "a", ","),
+        ("x;y\n1,5;a\n2.000;b\n", "x,z\n1.900,1\n", "b", "."),
+    ],
+)
+def test_a_delimiter_at_odds_with_training_is_told(tmp_path, training, later, expected, mark):
+    model = sqltree.train(written(tmp_path, training), "y", **UNPRUNED)
+    with pytest.warns(sqltree.SqltreeWarning, match=f"'1.900'.*decimal='[{mark}]'"):
+        assert list(model.predict(written(tmp_path, later))) == [expected]
+
+
 def test_the_users_marker_is_missing_in_a_frame_too(tmp_path):
     path = written(tmp_path, "x,y\n1,a\n2,a\n9,b\n-999,b\n")
     model = sqltree.train(sqltree.csv(path, missing=-999), "y", **UNPRUNED)

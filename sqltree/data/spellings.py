@@ -43,6 +43,7 @@ class Verdict:
     doubt: str | None = None  # to be told as a notice
     refusal: str | None = None  # why the column cannot be used as it is
     settled: bool = True  # whether one streaming pass is enough to confirm it
+    contested: bool = False  # whether another spelling fits too, so other columns have a say
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Speller:
             return {}
         self._survey(questions, _SAMPLE_ROWS)
         verdicts = {question.name: self._judge(question) for question in questions}
-        if not all(verdict.settled for verdict in verdicts.values()):
+        if any(verdict.contested or not verdict.settled for verdict in verdicts.values()):
             others = [name for name in self._text_columns if name not in self._surveys]
             self._survey(
                 [Question(name, self._text_columns[name]) for name in others], _SAMPLE_ROWS
@@ -211,7 +212,7 @@ class Speller:
         best = whole[0]
         rival = next((s for s in whole if _are_rivals(best, s, survey)), None)
         if rival:
-            return self._between(question, survey, best, rival)
+            return replace(self._between(question, survey, best, rival), contested=True)
         return _accept(best, survey)
 
     def _between(
@@ -227,9 +228,10 @@ class Speller:
         semicolons = self._rules.delimiter == ";"
         if len(proven) == 1:
             return _accept(second if second.style in proven else first, survey)
-        if trained in (first.style, second.style):
-            return _accept(first if trained == first.style else second, survey)
-        if first == PLAIN and not semicolons:
+        as_trained = next((s for s in (first, second) if s.style == trained), None)
+        if as_trained and not self._delimiter_speaks_against(as_trained):
+            return _accept(as_trained, survey)
+        if first == PLAIN and not semicolons and not as_trained:
             return _accept(first, survey)
         holds = f"Column {question.name!r} holds values such as {survey.example!r}"
         if first.family == "date":
@@ -244,13 +246,19 @@ class Speller:
                 f"Give the CSV option date_format={formats[0]!r} or {formats[1]!r}."
             )
             return replace(_accept(first, survey), refusal=refusal, settled=False)
-        chosen = second if semicolons and first != PLAIN else first
+        chosen = as_trained or (second if semicolons and first != PLAIN else first)
         used, other_mark = (",", ".") if chosen == second else (".", ",")
         doubt = (
             f"{holds}, which were read with {used!r} as the decimal mark. "
             f"If that is wrong, give the CSV option decimal={other_mark!r}."
         )
         return replace(_accept(chosen, survey), doubt=doubt, settled=False)
+
+    def _delimiter_speaks_against(self, spelling: Spelling) -> bool:
+        """Files with semicolons tend to have decimal commas, and files with commas do not."""
+        if spelling.family != "number" or not self._text_columns:
+            return False
+        return self._rules.delimiter == ("," if spelling.style == "decimal comma" else ";")
 
 
 def _fit(row: Row, index: int) -> _Fit:

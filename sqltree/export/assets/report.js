@@ -174,7 +174,8 @@ function fittingScale() {
 }
 
 function fit(leastScale = 0) {
-  view.scale = Math.max(fittingScale(), leastScale);
+  // A tree that nearly fits is better shown whole than cut off at a readable size.
+  view.scale = fittingScale() > 0.8 * leastScale ? fittingScale() : leastScale;
   const middle = view.scale > fittingScale() ? root.middle : root.band / 2;
   view.x = Math.max((canvas.clientWidth - treeWidth() * view.scale) / 2, PADDING);
   view.y = canvas.clientHeight / 2 - middle * view.scale;

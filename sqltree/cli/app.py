@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -43,6 +45,8 @@ _PANELS: dict[str, dict[str, Callable[..., None]]] = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command in `arguments`, by default the program's own; return the exit status."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # spares the exit a search of every object for cycles
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     terminal.prepare_streams()
     program = _program(arguments[0])

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import typer
 
 from sqltree import store
-from sqltree.assess import comparison, evaluation, monitoring
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, Database, Limits, StoredModel
@@ -29,8 +28,8 @@ def evaluate(
     \b
     sqltree evaluate 2026.parquet --db models.duckdb --name risk
     """
-    scores = evaluation.evaluate(
-        stored.fit(), data.source(), where=where, positive=positive, resources=limits.resources()
+    scores = stored.model().evaluate(
+        data.source(), where=where, positive=positive, **limits.given()
     )
     if format == "json":
         print_json(scores.to_dict())
@@ -53,13 +52,8 @@ def check_leaves(
     \b
     sqltree check-leaves loans.parquet --db models.duckdb --where 'month > 9'
     """
-    leaves = monitoring.check_leaves(
-        stored.fit(),
-        data.source(),
-        where=where,
-        positive=positive,
-        confidence=confidence,
-        resources=limits.resources(),
+    leaves = stored.model().check_leaves(
+        data.source(), where=where, positive=positive, confidence=confidence, **limits.given()
     )
     print_frame(leaves, format, last="rule")
 
@@ -81,9 +75,7 @@ def drift(
     \b
     sqltree drift scored.parquet --db models.duckdb --by month
     """
-    periods = monitoring.drift(
-        stored.fit(), data.source(), by, period=period, where=where, resources=limits.resources()
-    )
+    periods = stored.model().drift(data.source(), by, period=period, where=where, **limits.given())
     print_frame(periods, format)
 
 
@@ -103,6 +95,8 @@ def diff(
     sqltree diff risk risk_v2 --db models.duckdb
     sqltree diff risk risk_v2 loans.parquet --db models.duckdb
     """
+    from sqltree.assess import comparison  # which no other command should wait for
+
     fits = store.load(db, a), store.load(other_db or db, b)
     found = comparison.diff(
         *fits, data.optional_source(), where=where, resources=limits.resources()

@@ -11,7 +11,6 @@ from sqltree.cli.tabular import Format, print_frame
 from sqltree.cli.training_flags import Columns, Growing, Splitting, training_options
 from sqltree.cli.using import print_model
 from sqltree.errors import UsageError
-from sqltree.learn.steer import node_splits
 
 _STORING = "Storing the model"
 _AT_NODE = "At a node of a stored model"
@@ -107,5 +106,5 @@ def splits(
         if unused := ["target"] * (target is not None) + list(options):
             spelled = "--" + unused[0].replace("_", "-").replace("costs", "cost")
             raise UsageError(f"With --db, the model's own options hold. Drop {spelled}.")
-        frame = node_splits(StoredModel(db, name).fit(), node or 0, data.source(), every, where)
+        frame = StoredModel(db, name).model().splits(node or 0, data.source(), every, where=where)
     print_frame(frame, format)

@@ -16,9 +16,7 @@ from sqltree.cli.training_flags import (
     comma_separated,
     training_options,
 )
-from sqltree.export.text import to_text
-from sqltree.fit import Fit
-from sqltree.learn import steer
+from sqltree.model import Model
 
 _RESULT = "Storing the result"
 
@@ -30,17 +28,17 @@ class Edit(StoredModel):
         bool, flag(_RESULT, None, "Overwrite the model, or the one named --save-as.", "--replace")
     ] = False
 
-    def apply(self, change: Callable[[Fit], Fit]) -> None:
+    def apply(self, change: Callable[[Model], Model]) -> None:
         name = store.find_name(self.db, self.name)
         new_name = name if self.save_as is None else self.save_as
         is_kept = self.replace or self.save_as is not None
-        fit = store.load(self.db, name)
+        model = Model(store.load(self.db, name))
         if is_kept:
             store.check_can_save(self.db, new_name, self.replace)
-        edited = change(fit)
+        edited = change(model)
         if is_kept:
-            store.save(edited, self.db, new_name, self.replace)
-        terminal.show(to_text(edited.tree))
+            edited.save(self.db, new_name, self.replace)
+        terminal.show(str(edited))
         if is_kept:
             terminal.tell(f"Stored as {new_name!r} in {self.db}.")
         else:
@@ -56,7 +54,7 @@ def prune(
     sqltree show pruning --db models.duckdb --name risk
     sqltree prune --leaves 8 --db models.duckdb --name risk --save-as risk_small
     """
-    edit.apply(lambda fit: steer.prune_to(fit, leaves))
+    edit.apply(lambda model: model.prune(leaves))
 
 
 def snip(*, node: NodeId, edit: Edit) -> None:
@@ -65,7 +63,7 @@ def snip(*, node: NodeId, edit: Edit) -> None:
     \b
     sqltree snip --node 4 --db models.duckdb --replace
     """
-    edit.apply(lambda fit: steer.snip(fit, node))
+    edit.apply(lambda model: model.snip(node))
 
 
 def force_split(
@@ -88,7 +86,7 @@ def force_split(
     """
     items = comma_separated(at or [])
     place = None if not at else items[0] if len(items) == 1 else items
-    edit.apply(lambda fit: steer.force_split(fit, node, data.source(), feature, place, where))
+    edit.apply(lambda model: model.force_split(node, data.source(), feature, place, where=where))
 
 
 def grow(
@@ -107,7 +105,7 @@ def grow(
     sqltree grow loans.csv --node 5 --max-depth 4 --db models.duckdb --replace
     """
     options = training_options(data, columns, splitting, growing) | running.given()
-    edit.apply(lambda fit: steer.grow_from(fit, node, data.source(), **options))
+    edit.apply(lambda model: model.grow(node, data.source(), **options))
 
 
 def refit(*, edit: Edit, where: Where = None, data: Data) -> None:
@@ -116,4 +114,4 @@ def refit(*, edit: Edit, where: Where = None, data: Data) -> None:
     \b
     sqltree refit 2026.parquet --db models.duckdb --save-as risk_2026
     """
-    edit.apply(lambda fit: steer.refit(fit, data.source(), where))
+    edit.apply(lambda model: model.refit(data.source(), where=where))

@@ -15,6 +15,7 @@ from typing import Any
 import jinja2
 from jinja2 import compiler, nodes, runtime
 
+from sqltree.sql.compiled import CompiledTemplates
 from sqltree.sql.quoting import Dialect, Sql, identifier, literal, number_list
 
 _PACKAGE = Path(__file__).parent.parent
@@ -76,6 +77,7 @@ class _Environment(jinja2.Environment):
 def _environment(dialect: Dialect) -> jinja2.Environment:
     environment = _Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATE_FOLDERS),
+        bytecode_cache=CompiledTemplates(dialect),
         undefined=jinja2.StrictUndefined,
         finalize=_checked,
         trim_blocks=True,

@@ -74,9 +74,9 @@ def plain_tree(leaves):
 
 def chain(depth):
     """Each split peels one row off, as on alternating labels."""
-    draft = Draft(class_stats(1, 0))
+    draft = Draft(class_stats(1 - depth % 2, depth % 2))
     for level in reversed(range(depth)):
-        leaf = Draft(class_stats(level % 2, 1 - level % 2))
+        leaf = Draft(class_stats(1 - level % 2, level % 2))
         stats = _stats(None, Column("y", "integer", (0, 1)), [leaf.stats, draft.stats])
         draft = Draft(stats, Split(SplitTest(0, level + 0.5), 1), [leaf, draft])
     return Tree((Column("x", "number"),), Column("y", "integer", (0, 1)), freeze(draft))

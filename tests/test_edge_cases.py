@@ -1,12 +1,15 @@
 """Faults that tree tools are known for. Python, exported SQL and a reloaded model must agree."""
 
 import html
+import inspect
 import math
+import sys
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from drawn_trees import chain, fit_of
 from scoring import check_all_routes
 
 import sqltree
@@ -149,10 +152,23 @@ def test_many_levels(query):
     assert answers(model, "zip", [f"z{i}" for i in range(999)]) == ["k0", "k1", "k2"] * 333
 
 
+def test_a_tree_grows_deeper_than_python_can_recurse(query):
+    """Each level costs a few queries, so the stack is made short in place of the tree deep."""
+    grow(query("SELECT i AS x, i%2 AS y FROM range(4) t(i)"))  # imports and compiles
+    source = query("SELECT i AS x, i%2 AS y FROM range(130) t(i)")
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(inspect.stack(0)) + 120)
+    try:
+        model = grow(source)
+    finally:
+        sys.setrecursionlimit(usual)
+    assert str(model) == str(sqltree.Model(fit_of(chain(129))))
+
+
 def test_a_very_deep_tree(query):
+    """The tree that the test above would grow on 1,500 rows."""
     source = query("SELECT i AS x, i%2 AS y FROM range(1500) t(i)")
-    model = grow(source)
-    assert model.nodes["depth"].max() == 1499
+    model = sqltree.Model(fit_of(chain(1499)))
     assert "x <= 1498.5" in str(model)
     assert model.predict(source).tolist() == [0, 1] * 750
     rows = [{"x": x} for x in (0, 1, 700, 701, 1498, 1499)]

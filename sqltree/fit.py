@@ -7,6 +7,13 @@ from dataclasses import dataclass
 from sqltree.options import Options
 from sqltree.tree import Node, Tree, freeze, thaw
 
+MEASURE_NAMES = {
+    "brier": "Brier score",
+    "cost": "expected cost",
+    "error": "error rate",
+    "squared_error": "squared error",
+}
+
 
 @dataclass(frozen=True)
 class PruningStep:
@@ -25,7 +32,7 @@ class Pruning:
     """The tree before pruning, and its sequence from the root alone to the largest member."""
 
     measure: str  # what `error` measures: "risk" or "impurity"
-    validated_measure: str | None  # "brier", "cost", "error" or "squared_error"
+    validated_measure: str | None  # a key of MEASURE_NAMES
     steps: tuple[PruningStep, ...]
     grown: tuple[Node, ...]
     # By node id in `grown`: the first step in which the node is split; None if in none.

@@ -85,7 +85,8 @@ def test_each_folds_tree_is_the_tree_of_the_rows_outside_it(kind, options):
                 losses[step, held.index] = (model.predict(held) - held["y"]) ** 2
             else:
                 misses = model.predict_proba(held) - pd.get_dummies(held["y"], dtype=float)
-                losses[step, held.index] = (misses**2).sum(axis=1)
+                brier = (misses**2).sum(axis=1) if kind > 2 else misses["c1"] ** 2
+                losses[step, held.index] = brier
     assert len(table) > 2
     np.testing.assert_allclose(table["validated_error"], losses.mean(axis=1), rtol=1e-9)
     errors = losses.std(axis=1) / np.sqrt(len(frame))
@@ -104,18 +105,24 @@ def test_folds_grow_in_the_same_statements():
 def test_a_folds_column_keeps_a_customers_rows_together():
     rng = np.random.default_rng(0)
     customers = pd.DataFrame(
-        {"customer": [f"c{i}" for i in range(90)], "x": rng.random(90), "y": rng.random(90) < 0.5}
+        {
+            "customer": [f"c{i}" for i in range(120)],
+            "x": rng.random(120),
+            "y": rng.random(120) < 0.5,
+        }
     )
     visits = customers.loc[customers.index.repeat(6)]
-    leaky = sqltree.train(visits, "y", features=["x"])
+    leaky = sqltree.train(visits, "y", features=["x"], max_leaves=100)
     honest = sqltree.train(visits, "y", folds="customer")
     assert honest.features == ["x"]
-    assert leaky.pruning_table["validated_error"].min() < 0.1
-    assert honest.pruning_table["validated_error"].min() > 0.4
+    assert leaky.pruning_table["validated_error"].min() < 0.05
+    assert honest.pruning_table["validated_error"].min() > 0.2
 
 
 def test_the_least_validated_error_is_chosen_or_one_within_a_standard_error():
-    best, simple = (sqltree.train(PENGUINS, "species", one_se=rule) for rule in (False, True))
+    best, simple = (
+        sqltree.train(PENGUINS, "species", prune="cv", one_se=rule) for rule in (False, True)
+    )
     table = best.pruning_table
     least = table.loc[table["validated_error"].idxmin()]
     within = table[table["validated_error"] <= least["validated_error"] + least["standard_error"]]

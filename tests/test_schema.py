@@ -90,7 +90,7 @@ def test_rows_without_a_target_or_weight_give_no_class():
         ([0, 0], {"weight": "w"}, "Every row"),
         (["a", "b"], {"weight": "w"}, "must hold numbers"),
         ([1, 1.5], {"frequency": "w"}, "whole numbers, not 1.5"),
-        (["a", "a"], {"folds": "w"}, "from 2 to 100 values"),
+        (["a", "a"], {"folds": "w"}, "at least 2 values"),
         ([1, 1], {"criterion": "poisson"}, "at least 0"),
     ],
 )
@@ -155,3 +155,11 @@ def test_inspect_finds_a_copy_of_a_regression_target():
     frame = pd.DataFrame({"cents": (y[0] * 100).round(), "near": y[0] + y[1] / 2, "y": y[0]})
     assert list(sqltree.inspect(frame, "y").note) == ["it gives the target away", "", ""]
     assert set(sqltree.inspect(frame).role) == {"feature"}
+
+
+def test_the_index_that_pandas_writes_to_parquet_is_no_feature(tmp_path):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame({"x": [1, 2, 1, 2], "y": list("aabb")}, index=[3, 4, 9, 20])
+    frame.to_parquet(tmp_path / "t.parquet")
+    with pytest.warns(sqltree.SqltreeWarning, match="like an index"):
+        assert sqltree.train(tmp_path / "t.parquet", "y", prune="none").features == ["x"]

@@ -60,6 +60,7 @@ def test_refitting_on_the_training_rows_changes_nothing(trained):
 
 
 def test_refit_counts_new_rows_in_one_scan(loans, tmp_path):
+    pytest.importorskip("pyarrow")
     _, model = loans
     later = awkward_table(32, 200)
     later["day"] = pd.Timestamp("2026-02-01").date()
@@ -103,6 +104,50 @@ def test_a_forced_split_is_made_and_remembered(loans, feature, at, goes_left, tm
     assert len(model.nodes) == 7
 
 
+@pytest.mark.parametrize("options", [{"max_depth": 3}, {"max_depth": None, "max_leaves": 7}])
+def test_growing_keeps_a_manual_split_and_shares_the_leaves_below_it(loans, options):
+    frame, model = loans
+    forced = model.snip(0).force_split(0, frame, model.nodes["split_feature"][0])
+    grown = forced.grow(0, frame, **options)
+    assert grown.nodes["manual"].tolist() == [True] + [False] * (len(grown.nodes) - 1)
+    same_tree(grown, sqltree.train(frame, "y", prune="none", **options), ["condition", "n"])
+
+
+def test_growing_keeps_the_splits_above_a_manual_one(loans):
+    frame, model = loans
+    grown = model.force_split(2, frame, "few", at=2).grow(0, frame, features=["skewed"])
+    assert grown.nodes["split_feature"][:3].tolist() == ["normal", "skewed", "few"]
+
+
+def test_a_reloaded_and_pruned_model_is_edited_like_the_original(trained, tmp_path):
+    frame, model = trained
+    model = model.prune(leaves=6)
+    model.save(tmp_path / "m.duckdb", "m")
+    first, second = (
+        each.force_split(0, frame, "colour", at=["b", "d"]).grow(0, frame, max_depth=2)
+        for each in (model, sqltree.load(tmp_path / "m.duckdb"))
+    )
+    assert first.nodes["depth"].max() == 2
+    same_tree(first, second)
+    same_tree(first.refit(frame), first, exact=False)
+
+
+def test_an_edit_on_other_rows_recounts_the_whole_tree(loans):
+    frame, model = loans
+    with pytest.warns(sqltree.SqltreeWarning, match="all counts"):
+        grown = model.grow(4, frame.head(300), max_depth=3)
+    assert grown.nodes["n"][0] == 300
+    same_tree(grown.refit(frame.head(300)), grown)
+
+
+def test_refit_tells_when_trainings_filter_meets_other_rows(loans):
+    frame, _ = loans
+    model = sqltree.train(frame, "y", where="few < 3", prune="none", max_depth=1)
+    with pytest.warns(sqltree.SqltreeWarning, match=r"filter \(few < 3\)"):
+        model.refit(frame.head(300))
+    assert model.refit(frame, where="true").nodes["n"][0] == len(frame)
+
+
 def test_missing_values_take_the_better_side_of_a_forced_threshold():
     frame = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, None], "y": list("aabbbba")})
     forced = sqltree.train(frame, "y", max_depth=0).force_split(0, frame, "x", at=2)
@@ -120,6 +165,8 @@ def test_growing_takes_new_limits_and_pruning(loans):
         assert len(pruned.rules) < len(model.grow(2, frame, max_depth=6).rules)
     with pytest.warns(sqltree.SqltreeWarning, match="max_depth"):
         same_tree(model.grow(3, frame), model)
+    with pytest.warns(sqltree.SqltreeWarning, match="max_leaves=4"):
+        same_tree(model.grow(3, frame, max_depth=9, max_leaves=4), model)
 
 
 @pytest.mark.parametrize(
@@ -170,3 +217,5 @@ def test_every_leaf_has_its_least_count_of_a_class():
     counts = (frame["y"] == "c1").groupby(model.apply(frame)).sum()
     assert len(counts) > 5
     assert counts.min() == 25
+    with pytest.warns(sqltree.SqltreeWarning, match="fewer in leaf 1"):
+        model.force_split(0, frame, "skewed", at=0)

@@ -11,7 +11,7 @@ from sqltree.data.dataset import Dataset, TrainingData
 from sqltree.data.limits import FEW_VALUES, MAX_CLASSES, MAX_LEVELS
 from sqltree.engines.base import Row
 from sqltree.errors import DataError, UsageError, notice
-from sqltree.options import MAX_FOLDS, Options, Task, check_for_task
+from sqltree.options import Options, Task, check_for_task
 from sqltree.sql import Sql
 
 NESTED = "its type cannot be split on"
@@ -222,11 +222,8 @@ def _checked_totals(rows: _Rows, options: Options) -> Row:
         raise DataError(f"Every row of {dataset.label} has a weight or frequency of 0.")
     if "fold" in rows.roles:
         (folds,) = levels.measure_spread(dataset.engine, rows.query(), ["fold"])
-        if not 2 <= folds.distinct <= MAX_FOLDS:
-            raise DataError(
-                f"The fold column {options.folds!r} must take from 2 to {MAX_FOLDS} values, "
-                f"not {folds.distinct:,}."
-            )
+        if folds.distinct < 2:
+            raise DataError(f"The fold column {options.folds!r} must take at least 2 values.")
     if unlabelled := totals["n_read"] - totals["n_labelled"]:
         notice(f"Left out {_rows(unlabelled)} without a value for {target.name!r}.")
     return totals

@@ -13,7 +13,7 @@ from sqltree.export import text
 from sqltree.export.axes import Axis, Series, Tick, bar_chart, count_axis, line_chart, round_ticks
 from sqltree.export.drawing import clip
 from sqltree.export.svg import Picture, plot
-from sqltree.fit import Fit
+from sqltree.fit import MEASURE_NAMES, Fit
 from sqltree.tree import Tree
 from sqltree.values import as_text, from_python
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_BARS = 25
-_MEASURES = {"brier": "Brier score", "squared_error": "squared error"}
 _KINDS: dict[type, Kind] = {datetime: "timestamp", date: "date", time: "time", object: "number"}
 _DAY, _HOUR, _MINUTE, _SECOND = 86_400e6, 3600e6, 60e6, 1e6  # in microseconds
 
@@ -58,7 +57,9 @@ def pruning_curve(fit: Fit) -> Picture:
     if points:
         measure = fit.pruning.validated_measure or "error"
         errors = [s.standard_error or 0 for s in steps if s.validated_error is not None]
-        series.append(Series(f"validated {_MEASURES.get(measure, measure)} ± SE", points, errors))
+        series.append(
+            Series(f"validated {MEASURE_NAMES.get(measure, measure)} ± SE", points, errors)
+        )
     leaves = text.count_leaves(fit.tree)
     x = count_axis("Leaves", max(leaves, *(step.leaves for step in steps)))
     mark = (leaves, f"this tree: {text.counted(leaves, 'leaf', 'leaves')}")

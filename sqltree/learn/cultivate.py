@@ -111,7 +111,7 @@ def cultivate(
         else:
             losses = validation.of_members(root, members)
         if options.prune in ("auto", "cv"):
-            step = validation.best(losses[: step + 1], options.one_se)
+            step = validation.choose(losses[: step + 1], options)
     for node, stats in final_stats.items():
         node.stats = stats
     return Harvest(

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
+from sqltree.fit import MEASURE_NAMES
 from sqltree.learn.cultivate import Harvest
 from sqltree.learn.plan import Plan
 from sqltree.options import Options
 from sqltree.tree import Tree
-
-_MEASURES = {
-    "brier": "Brier score",
-    "cost": "expected cost",
-    "error": "error rate",
-    "squared_error": "squared error",
-}
 
 
 def describe_size(tree: Tree, options: Options, plan: Plan, harvest: Harvest) -> list[str]:
@@ -27,7 +21,7 @@ def describe_size(tree: Tree, options: Options, plan: Plan, harvest: Harvest) ->
         kept = "all" if step.leaves == harvest.n_grown else f"{step.leaves:,}"
         score = ""
         if harvest.pruning.validated_measure:
-            name = _MEASURES[harvest.pruning.validated_measure]
+            name = MEASURE_NAMES[harvest.pruning.validated_measure]
             score = f" ({name} {step.validated_error:.4g} ± {step.standard_error:.2g})"
         sentences = [f"{grew}; {method} kept {kept}{score}."]
     if len(tree.nodes) == 1:

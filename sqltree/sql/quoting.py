@@ -30,7 +30,7 @@ def trusted(user_sql: str) -> Sql:
     if isinstance(user_sql, Untrusted):
         raise UsageError(
             f"The model was trained with where={user_sql!r}, and SQL from a stored model is "
-            "never run. Give where again, or a source that holds only those rows."
+            "never run. Give where again, or where='true' for all rows."
         )
     return Sql(user_sql)
 

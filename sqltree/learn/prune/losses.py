@@ -15,12 +15,17 @@ class Loss:
 
     total: float = 0.0
     squares: float = 0.0
+    errors: float = 0.0  # the weight of the rows that are given the wrong class
 
     def __add__(self, other: Loss) -> Loss:
-        return Loss(self.total + other.total, self.squares + other.squares)
+        return Loss(
+            self.total + other.total, self.squares + other.squares, self.errors + other.errors
+        )
 
     def __sub__(self, other: Loss) -> Loss:
-        return Loss(self.total - other.total, self.squares - other.squares)
+        return Loss(
+            self.total - other.total, self.squares - other.squares, self.errors - other.errors
+        )
 
 
 def risk(stats: Stats, costs: Costs | None) -> float:
@@ -41,14 +46,19 @@ def validation_loss(measure: str, trained: Stats, rows: Totals, costs: Costs | N
     if measure == "squared_error":
         return _squared_loss(trained.mean, rows)
     shares = [weight / trained.weight for weight in trained.class_weights]
+    predicted = best_class(shares, costs)
     if measure == "brier":
         squares = sum(share * share for share in shares)
-        losses = [1 - 2 * share + squares for share in shares]
+        counted = 2 if len(shares) == 2 else 1  # of two classes, `evaluate` too scores only one
+        losses = [(1 - 2 * share + squares) / counted for share in shares]
     else:
-        predicted = best_class(shares, costs)
         losses = [costs[k][predicted] if costs else k != predicted for k in range(len(shares))]
     pairs = list(zip(rows.stats.class_weights, losses, strict=True))
-    return Loss(sum(w * loss for w, loss in pairs), sum(w * loss * loss for w, loss in pairs))
+    return Loss(
+        sum(w * loss for w, loss in pairs),
+        sum(w * loss * loss for w, loss in pairs),
+        rows.stats.weight - rows.stats.class_weights[predicted],
+    )
 
 
 def _squared_loss(prediction: float, rows: Totals) -> Loss:

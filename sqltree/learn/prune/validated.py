@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from sqltree.learn.prune.losses import Loss, validation_loss
 from sqltree.learn.prune.weakest_link import Member, smallest_best
 from sqltree.learn.replay import Arrivals
+from sqltree.options import Options
 from sqltree.tree import Costs, Draft
 
 _TIE = 1e-9
@@ -65,7 +66,25 @@ class Validation:
         mean = max(loss.total / self.weight, 0.0)
         return mean, math.sqrt(max(loss.squares / self.weight - mean * mean, 0.0) / self.n)
 
-    def best(self, losses: Sequence[Loss], one_se: bool) -> int:
+    def choose(self, losses: Sequence[Loss], options: Options) -> int:
+        step = self._best(losses, options.one_se)
+        if options.prune == "auto" and self.measure == "brier" and not options.one_se:
+            return self._most_accurate_from(step, losses)
+        return step
+
+    def _most_accurate_from(self, best: int, losses: Sequence[Loss]) -> int:
+        """The Brier score gives up small leaves that predict well but are too sure of it.
+
+        So a larger member wins if it makes fewer errors, and scores within a standard error.
+        """
+        enough = sum(self.error(losses[best]))
+        for step in range(best + 1, len(losses)):
+            is_better = losses[step].errors < losses[best].errors - _TIE * self.weight
+            if is_better and self.error(losses[step])[0] <= enough:
+                best = step
+        return best
+
+    def _best(self, losses: Sequence[Loss], one_se: bool) -> int:
         errors = [self.error(loss) for loss in losses]
         least, standard_error = min(errors)
         enough = least * (1 + _TIE) + (standard_error if one_se else 0.0)

@@ -26,7 +26,7 @@ def postgres_programs() -> Path | None:
 
 
 @contextmanager
-def postgres_server() -> Iterator[str]:
+def postgres_server(replica: bool = False) -> Iterator[str]:
     """The URL of a new server on a private unix socket. Only its owner needs no password."""
     programs = postgres_programs()
     if programs is None:
@@ -44,6 +44,8 @@ def postgres_server() -> Iterator[str]:
         Path(folder, "db/pg_hba.conf").write_text(
             "local all owner trust\nlocal all all scram-sha-256\n"
         )
+        if replica:
+            Path(folder, "db/standby.signal").touch()
         settings = f"-c listen_addresses= -k {folder} -c fsync=off"
         run("pg_ctl", "-l", f"{folder}/log", "-o", settings, "-w", "start")
         try:

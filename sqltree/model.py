@@ -111,7 +111,11 @@ class Model:
         return pd.Series(self._fit.tree.importance, names, dtype=float, name="importance")
 
     def predict(self, source: Any) -> Any:
-        """A Series of labels or values in input order, with a pandas frame's index."""
+        """A Series of labels or values in input order, with a pandas frame's index.
+
+        A Spark frame comes back as a Spark frame, with `prediction` after its own columns. So it
+        does from `predict_proba`, which also adds `probability_LABEL`, and `apply` (`node_id`).
+        """
         from sqltree.score.frames import predict
 
         return predict(self._fit.tree, source)

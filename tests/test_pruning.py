@@ -196,3 +196,10 @@ def test_noise_gives_a_single_leaf_and_the_reason():
 def test_contradictions_are_refused_before_the_source_is_opened(options):
     with pytest.raises(sqltree.UsageError):
         sqltree.train("no such file.csv", "y", **options)
+
+
+def test_c45_with_missing_branches_spreads_values_that_training_never_missed():
+    known = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 6], "y": list("aabbbb")})
+    model = sqltree.train(known, "y", algorithm="c45", missing="branch", prune="none")
+    later = pd.concat([known, pd.DataFrame({"x": [None] * 3, "y": "b"}).astype({"x": float})])
+    assert model.refit(later).nodes["n"].tolist() == pytest.approx([9, 3, 6])

@@ -47,6 +47,7 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% macro row_id() %}row_number() OVER (){% endmacro %}
 {% macro recursion_limit(levels) %}{% endmacro %}
 {% macro all_recursive_rows() %}{% endmacro %}
+{% macro portable_text(value, type) %}{{ d.text(value) }}{% endmacro %}
 {% macro computed_once() %}{% endmacro %}
 {% macro greatest(values) %}greatest({{ values | join }}){% endmacro %}
 

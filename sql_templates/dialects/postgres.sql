@@ -3,6 +3,13 @@
 {% macro double_type() %}DOUBLE PRECISION{% endmacro %}
 {% macro text_type() %}TEXT{% endmacro %}
 
+{# information_schema would hide the tables that the user may not read. #}
+{% macro list_tables(prefix) %}
+SELECT relname AS "tableName"
+FROM pg_catalog.pg_class
+JOIN pg_catalog.pg_namespace ON pg_namespace.oid = relnamespace
+WHERE nspname = current_schema() AND relname LIKE '{{ prefix }}%'
+{% endmacro %}
 {% macro json_rows(json, fields) %}
 SELECT * FROM json_to_recordset({{ json }}) AS parsed ({{ d.stored_fields(fields) }})
 {% endmacro %}

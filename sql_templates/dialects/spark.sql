@@ -16,6 +16,13 @@ SELECT inline(from_json({{ json }}, 'ARRAY<STRUCT<{{ d.stored_fields(fields) }}>
 CAST(split('{{ numbers | numbers }}', ',') AS ARRAY<{{ type }}>)[{{ position }}]
 {% endmacro %}
 {% macro positions(count) %}(SELECT CAST(id AS INTEGER) AS i FROM range({{ count }})) AS positions{% endmacro %}
+{% macro portable_text(value, type) %}
+{% if type == "timestamp" %}date_format({{ value }}, 'yyyy-MM-dd HH:mm:ss.SSSSSSxxxxx')
+{% elif type == "binary" %}hex({{ value }})
+{% elif type.startswith(("array", "map", "struct")) %}to_json({{ value }})
+{% else %}{{ d.text(value) }}
+{% endif %}
+{% endmacro %}
 {% macro row_id() %}monotonically_increasing_id(){% endmacro %}
 {% macro recursion_limit(levels) %}MAX RECURSION LEVEL {{ levels }}{% endmacro %}
 {% macro all_recursive_rows() %}LIMIT ALL{% endmacro %}

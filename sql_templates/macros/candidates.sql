@@ -178,5 +178,5 @@ picked AS (
 
 {# The sums of the cells that precede each cell in the window `w`. #}
 {% macro running(p) %}
-{% call(i) sums.each(p, "before_") %}sum(s{{ i }}) OVER w - s{{ i }}{% endcall %}
+{% call(i) sums.each(p, "before_") %}(sum(s{{ i }}) OVER w) - s{{ i }}{% endcall %}
 {% endmacro %}

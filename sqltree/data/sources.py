@@ -23,7 +23,7 @@ from sqltree.engines.base import Engine
 from sqltree.engines.connect import DEFAULT_RESOURCES, comes_from, open_duckdb, open_engine
 from sqltree.errors import DataError, EngineError, UsageError
 from sqltree.options import Resources
-from sqltree.sql import identifier, trusted
+from sqltree.sql import Dialect, Sql, identifier, trusted
 
 FilePath = str | os.PathLike[str]
 
@@ -47,6 +47,15 @@ class Stored:
     text: str
     connection: object = field(repr=False)  # a URL may hold a password
     is_query: bool
+
+    def name_parts(self, dialect: Dialect, *, lowered: bool = False) -> list[Sql]:
+        """The table's qualified name. `lowered` is how PostgreSQL reads parts without quotes."""
+        return [
+            identifier(
+                quoted.replace('""', '"') or ticked or (bare.lower() if lowered else bare), dialect
+            )
+            for quoted, ticked, bare in re.findall(_NAME_PART, self.text)
+        ]
 
 
 def csv(
@@ -159,17 +168,24 @@ def _open_stored(engine: Engine, source: Stored, expected: Sequence[Column]) -> 
     if source.is_query:
         label, rows = "the query", trusted(re.sub(r";\s*(--[^\n']*\s*)*$", "", source.text))
     else:
-        parts = [
-            identifier(quoted.replace('""', '"') or ticked or bare, engine.dialect)
-            for quoted, ticked, bare in re.findall(_NAME_PART, source.text)
-        ]
-        label, rows = f"table {source.text}", engine.render("read/table", parts=parts)
+        label, rows = f"table {source.text}", _rows_of_table(engine, source)
     try:
         # Nested, anything but one SELECT fails to parse, so no other statement is ever run.
         engine.describe(engine.render("read/first", rows=rows, count=0))
         dataset = TypedTable(engine, rows, label, expected=expected)
     except EngineError as error:
         raise DataError(f"Cannot read {label}: {error}") from error
-    # PostgreSQL would run a query again for each look at it, and its rows may change meanwhile.
-    dataset.slow_to_scan = source.is_query and engine.dialect == "postgres"
+    # A server would run a query again for each look at it, and its rows may change meanwhile.
+    dataset.slow_to_scan = source.is_query and engine.dialect != "duckdb"
     return dataset
+
+
+def _rows_of_table(engine: Engine, source: Stored) -> Sql:
+    rows = engine.render("read/table", parts=source.name_parts(engine.dialect))
+    if engine.dialect == "postgres" and source.text != source.text.lower():
+        try:
+            engine.describe(rows)
+        except EngineError:  # a table made as Loans is called loans there
+            parts = source.name_parts(engine.dialect, lowered=True)
+            return engine.render("read/table", parts=parts)
+    return rows

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import logging
+import re
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, ClassVar
 
 from sqltree.columns import Kind
+from sqltree.errors import UsageError
 from sqltree.sql import Dialect, Sql, identifier, render
 
 # Every statement is logged here at DEBUG level; `--show-sql` listens.
 SQL_LOG = logging.getLogger("sqltree.sql")
 
 Row = dict[str, Any]
+
+
+def limit_in_bytes(limit: str) -> int:
+    size = re.fullmatch(r"\s*(\d+\.?\d*)\s*(?:B|BYTES|([KMGT])(I?B)?)\s*", str(limit).upper())
+    if not size:
+        raise UsageError(f"memory_limit must be a size such as '4GB', not {limit!r}.")
+    step = 1024 if size[3] == "IB" else 1000
+    return int(float(size[1]) * step ** " KMGT".index(size[2] or " "))
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,15 @@ class Engine(ABC):
     @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:
         """Keep all of the block's changes or none. It joins a transaction that is open."""
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """The block's queries see nothing that others commit meanwhile, if the engine can."""
+        return nullcontext()
+
+    def batches(self, query: Sql, size: int) -> Generator[Sequence[Sequence[Any]], None, None]:
+        """The rows of a query in order. A server sends only `size` of them at a time."""
+        if rows := self._run(query)[1]:
+            yield rows
 
     @property
     def memory_bytes(self) -> int | None:

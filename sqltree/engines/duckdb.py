@@ -120,6 +120,11 @@ class DuckDBEngine(Engine):
         self._frames.append(name)
         return identifier(name, self.dialect)
 
+    def release_frames(self) -> None:
+        with self._turn:
+            while self._frames:
+                self.connection.unregister(self._frames.pop())
+
     def in_transaction(self) -> bool:
         with self._turn:
             return self.run("engine/transaction_id") == self.run("engine/transaction_id")
@@ -142,5 +147,4 @@ class DuckDBEngine(Engine):
         # Only a failed transaction refuses, and its rollback removes all of this.
         with self._turn, suppress(EngineError, duckdb.Error):
             super().close()
-            while self._frames:
-                self.connection.unregister(self._frames.pop())
+            self.release_frames()

@@ -14,8 +14,9 @@ from weakref import WeakKeyDictionary
 
 import duckdb
 
+from sqltree.engines.base import limit_in_bytes
 from sqltree.engines.duckdb import DuckDBEngine, plain_errors, turn_on
-from sqltree.errors import EngineError, UsageError, notice
+from sqltree.errors import EngineError, notice
 from sqltree.options import Resources
 from sqltree.sql import trusted
 
@@ -29,7 +30,6 @@ _DATABASE: dict[str, Setting] = {
 # With this, a mistyped name in `where` does not cost callers their open transaction.
 _POLICY = "current_transaction_invalidation_policy"
 _OTHERS = ("threads", "memory_limit", "temp_directory", "lock_configuration", _POLICY)
-_SIZE = r"(?i)\s*(\d+\.?\d*)\s*(B|bytes|[KMGT]i?B|[KMGT])\s*"
 
 
 @dataclass
@@ -67,10 +67,7 @@ def _apply(engine: DuckDBEngine, resources: Resources, undo: ExitStack) -> None:
     if resources.threads is not None:
         wanted["threads"] = int(resources.threads)
     if resources.memory_limit is not None:
-        if not re.fullmatch(_SIZE, str(resources.memory_limit)):
-            raise UsageError(
-                f"memory_limit must be a size such as '4GB', not {resources.memory_limit!r}."
-            )
+        limit_in_bytes(resources.memory_limit)  # refuses what is no size
         wanted["memory_limit"] = resources.memory_limit
     (found,) = engine.run("engine/settings", names=[*_SESSION, *_DATABASE, *_OTHERS])
     if found["lock_configuration"]:

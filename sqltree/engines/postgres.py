@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from sqltree.engines.base import Engine, Storage
+from sqltree.engines.base import SQL_LOG, Engine, Storage, limit_in_bytes
 from sqltree.errors import EngineError, UsageError, missing_library
 from sqltree.options import Resources
 from sqltree.sql import Sql
@@ -34,8 +34,10 @@ _SETTINGS = {
     "standard_conforming_strings": "on",
     "extra_float_digits": "3",
     "client_encoding": "UTF8",
+    "DateStyle": "ISO",
 }
 _WORK_MEMORY = "64MB"
+_WORK_KILOBYTES = (64, 2**31 - 1)  # the least and the most that PostgreSQL accepts
 
 _STORAGE = {
     r"smallint|integer|bigint|numeric\(\d+,0\)": Storage("integer"),
@@ -109,8 +111,10 @@ class PostgresEngine(Engine):
         super().__init__()
         self.connection = connection
         self._turn = _TURNS.setdefault(connection, threading.RLock())
+        least, most = _WORK_KILOBYTES
+        kilobytes = limit_in_bytes(resources.memory_limit or _WORK_MEMORY) // 1024
         settings = _SETTINGS | {
-            "work_mem": str(resources.memory_limit or _WORK_MEMORY).upper().replace("IB", "B"),
+            "work_mem": str(min(max(kilobytes, least), most)),
             "max_parallel_workers_per_gather": str((resources.threads or 1) - 1),
         }
         self._settings = settings
@@ -127,6 +131,15 @@ class PostgresEngine(Engine):
                     yield
         except psycopg.Error as error:
             raise self._explained(error) from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self._turn:
+            is_own = self.connection.info.transaction_status == TransactionStatus.IDLE
+            with self.transaction():
+                if is_own:
+                    self.connection.execute(self.render("engine/postgres_snapshot").encode())
+                yield
 
     @contextmanager
     def _cursor(self) -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
@@ -148,6 +161,13 @@ class PostgresEngine(Engine):
             cursor.execute(statement.encode(), prepare=False)
             names = [column.name for column in cursor.description or ()]
             return names, [list(map(_plain, row)) for row in cursor] if names else []
+
+    def batches(self, query: Sql, size: int) -> Generator[Sequence[Sequence[Any]], None, None]:
+        SQL_LOG.debug("%s", query)
+        with self._cursor(), self.connection.cursor(self._prefix, row_factory=tuple_row) as cursor:
+            cursor.execute(query.encode())
+            while batch := cursor.fetchmany(size):
+                yield batch
 
     def describe(self, query: Sql) -> list[tuple[str, str]]:
         with self._cursor() as cursor:

@@ -3,8 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+import threading
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from itertools import islice
 from typing import Any
 
 from sqltree.engines.base import SQL_LOG, Engine, Storage
@@ -54,6 +64,10 @@ _REMEDIES = {
     ),
 }
 
+_LOANS: dict[SparkSession, ExitStack] = {}
+_BORROWERS: Counter[SparkSession] = Counter()
+_LOANS_LOCK = threading.Lock()
+
 
 def session(master: str) -> SparkSession:
     """The session for `--spark MASTER`. Spark's own configuration files settle the rest."""
@@ -94,17 +108,31 @@ def open_spark(spark: object, resources: Resources) -> Iterator[SparkEngine]:
         raise EngineError("The Spark session has stopped. Start another.")
     if resources.memory_limit or resources.threads:
         notice("A Spark session sets its own resources, so threads and memory_limit are unused.")
-    with ExitStack() as stack:
-        with plain_errors():
-            settings = dict(_SETTINGS)
-            if spark.conf.get(_PARTITIONS, None) is None:  # the default is 200, whatever the size
-                settings[_PARTITIONS] = str(spark.sparkContext.defaultParallelism)
-            for name, value in settings.items():
-                stack.callback(_put_back, spark, name, spark.conf.get(name, None))
-                spark.conf.set(name, value)
-        engine = SparkEngine(spark)
-        stack.callback(engine.close)
+    with _tuned(spark), closing(SparkEngine(spark)) as engine:
         yield engine
+
+
+@contextmanager
+def _tuned(spark: SparkSession) -> Iterator[None]:
+    """Our settings, from when the first engine on a session opens until the last one closes."""
+    try:
+        with _LOANS_LOCK, plain_errors():
+            _BORROWERS[spark] += 1
+            if spark not in _LOANS:
+                undo = _LOANS[spark] = ExitStack()
+                settings = dict(_SETTINGS)
+                if spark.conf.get(_PARTITIONS, None) is None:  # it is 200, whatever the cluster
+                    settings[_PARTITIONS] = str(spark.sparkContext.defaultParallelism)
+                for name, value in settings.items():
+                    undo.callback(_put_back, spark, name, spark.conf.get(name, None))
+                    spark.conf.set(name, value)
+        yield
+    finally:
+        with _LOANS_LOCK:
+            _BORROWERS[spark] -= 1
+            if not _BORROWERS[spark]:
+                del _BORROWERS[spark]
+                _LOANS.pop(spark).close()
 
 
 @contextmanager
@@ -115,7 +143,9 @@ def open_spark_frame(
     with open_spark(frame.sparkSession, resources) as engine:
         if frame.isStreaming:
             raise UsageError("A streaming frame has no end. Give each batch, with foreachBatch.")
-        yield engine, engine.render("read/table", parts=[engine.register(frame)]), frame.columns
+        with plain_errors():  # a view's names must differ, and a frame's need not
+            view = engine.register(frame.toDF(*(f"c{n}" for n in range(len(frame.columns)))))
+        yield engine, engine.render("read/table", parts=[view]), frame.columns
 
 
 def _put_back(spark: SparkSession, name: str, value: str | None) -> None:
@@ -143,6 +173,13 @@ class SparkEngine(Engine):
         with plain_errors():
             frame = self.frame(statement)
             return frame.columns, frame.collect()
+
+    def batches(self, query: Sql, size: int) -> Generator[Sequence[Sequence[Any]], None, None]:
+        SQL_LOG.debug("%s", query)
+        with plain_errors():
+            rows = self.frame(query).toLocalIterator()  # the driver holds one partition at a time
+            while batch := list(map(tuple, islice(rows, size))):
+                yield batch
 
     def describe(self, query: Sql) -> list[tuple[str, str]]:
         with plain_errors():

@@ -105,7 +105,8 @@ def prepare(
     may_bin = only is None and options.search == "auto" and data.n_rows >= FEWEST_ROWS_TO_BIN
     ordered = [f for f in features if may_bin and not data.features[f].is_categorical]
     squashes = bins.squashes(engine, [*staged, encoded][0], ordered, data.single_precision, None)
-    fractional = options.missing == "fractional"
+    # In any mode, C4.5 spreads a missing value at a split that training gave none.
+    fractional = options.missing == "fractional" or options.algorithm == "c45"
     layout = Layout(
         features=features,
         binned=tuple(squashes),

@@ -1,4 +1,4 @@
-"""Predictions as pandas objects, in input order."""
+"""Predictions as pandas objects in input order or, for a Spark frame, as another one."""
 
 from __future__ import annotations
 
@@ -8,26 +8,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sqltree.data.sources import open_source
+from sqltree.data.sources import is_spark_frame, open_source
 from sqltree.engines.base import SQL_LOG, Engine
 from sqltree.engines.duckdb import DuckDBEngine, plain_errors, turn_on
 from sqltree.errors import UsageError
 from sqltree.score.arrays import Array, Columns, typed_columns
+from sqltree.score.output import spark_frame
 from sqltree.score.routing import needed_columns, scored
 from sqltree.sql import Sql
 from sqltree.tree import Tree
 from sqltree.values import labels
 
 
-def predict(tree: Tree, source: Any) -> pd.Series[Any]:
+def predict(tree: Tree, source: Any) -> Any:
+    if is_spark_frame(source):
+        return spark_frame(tree, source)
     columns = in_memory(tree, source)
     predicted = columns.predicted if columns else _in_engine(tree, source, ["predicted"])[:, 0]
     return as_predictions(tree, predicted, index_of(source))
 
 
-def predict_proba(tree: Tree, source: Any) -> pd.DataFrame:
+def predict_proba(tree: Tree, source: Any) -> Any:
     if tree.is_regression:
         raise UsageError("A regression tree has no probabilities. Use predict.")
+    if is_spark_frame(source):
+        return spark_frame(tree, source, proba=True)
     classes = labels(tree.target)
     names = [f"p{code}" for code in range(len(classes))]
     columns = in_memory(tree, source)
@@ -35,7 +40,9 @@ def predict_proba(tree: Tree, source: Any) -> pd.DataFrame:
     return pd.DataFrame(shares, index_of(source), classes, dtype=float, copy=False)
 
 
-def apply(tree: Tree, source: Any) -> pd.Series[int]:
+def apply(tree: Tree, source: Any) -> Any:
+    if is_spark_frame(source):
+        return spark_frame(tree, source, node_id=True)
     columns = in_memory(tree, source)
     node_ids = columns.node_ids if columns else _in_engine(tree, source, ["node_id"])[:, 0]
     return pd.Series(node_ids.astype(np.int64), index_of(source), name="node_id", copy=False)

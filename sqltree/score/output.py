@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from sqltree.data.dataset import Dataset, folded
-from sqltree.data.sources import _NAME_PART, Stored, open_source
+from sqltree.data.sources import Stored, is_spark_frame, open_source
 from sqltree.engines.base import Engine
-from sqltree.engines.connect import DEFAULT_RESOURCES, open_duckdb, open_engine
+from sqltree.engines.connect import DEFAULT_RESOURCES, open_engine
 from sqltree.engines.duckdb import DuckDBEngine
 from sqltree.errors import UsageError, notice
 from sqltree.export.expressions import Expressions
 from sqltree.files import whole_or_absent
 from sqltree.options import Resources
+from sqltree.score.relay import relayed
 from sqltree.score.routing import needed_columns, scored
-from sqltree.sql import Sql, identifier
+from sqltree.sql import Sql
 from sqltree.tree import Tree
 from sqltree.values import as_text
 
@@ -61,7 +61,7 @@ def predict_to(
         whole_or_absent(output, protected=dataset.files) as path,
     ):
         query = with_predictions(dataset, tree, proba)
-        _copy(dataset.engine, query, path, _DELIMITERS[suffix], gzip=suffix.endswith(".gz"))
+        _copy(dataset.engine, query, path, _DELIMITERS[suffix], resources, suffix.endswith(".gz"))
 
 
 def stream_csv(
@@ -75,23 +75,34 @@ def stream_csv(
     with open_source(source, resources, expected=needed_columns(tree)) as dataset:
         query = with_predictions(dataset, tree, proba)
         with _path_into(stream) as path:
-            _copy(dataset.engine, query, path, ",")
+            _copy(dataset.engine, query, path, ",", resources)
 
 
-def with_predictions(dataset: Dataset, tree: Tree, proba: bool = False) -> Sql:
-    """A query for the input columns, `prediction` and, if asked, `probability_LABEL`."""
+def spark_frame(tree: Tree, frame: Any, *, proba: bool = False, node_id: bool = False) -> Any:
+    """The frame with the columns that `with_predictions` adds. Its rows are scored when used."""
+    from sqltree.engines.spark import SparkEngine
+
+    with open_source(frame, expected=needed_columns(tree)) as dataset:
+        assert isinstance(dataset.engine, SparkEngine)
+        return dataset.engine.frame(with_predictions(dataset, tree, proba, node_id))
+
+
+def with_predictions(dataset: Dataset, tree: Tree, proba: bool, node_id: bool = False) -> Sql:
+    """A query for the input columns, `prediction` or `node_id`, and perhaps `probability_LABEL`."""
     if proba and tree.is_regression:
         raise UsageError("A regression tree has no probabilities. Drop proba.")
     classes = tree.target.levels or ()
     wanted = [f"probability_{as_text(tree.target.kind, level)}" for level in classes if proba]
-    prediction, *probabilities = _unused_names(["prediction", *wanted], dataset.names)
+    answer = "node_id" if node_id else "prediction"
+    answer, *probabilities = _unused_names([answer, *wanted], dataset.names)
     expressions = Expressions(tree, dataset.engine.dialect, "prepared")
     return dataset.engine.render(
         "predict/output",
         scored=scored(dataset, tree, with_inputs=True),
         inputs=dataset.names,
         labels=[expressions.label(code) for code in range(len(classes))],
-        prediction=prediction,
+        answer=answer,
+        node_id=node_id,
         probabilities=probabilities,
     )
 
@@ -114,7 +125,11 @@ def _unused_names(wanted: Sequence[str], inputs: Sequence[str]) -> list[str]:
 def _create(
     tree: Tree, source: Any, output: Stored, proba: bool, view: bool, resources: Resources
 ) -> None:
-    if not isinstance(source, Stored) or not _same_database(source.connection, output.connection):
+    if is_spark_frame(source) and view:
+        raise UsageError("A view cannot read a frame or its files. Give the source as a table.")
+    home = source.connection if isinstance(source, Stored) else None
+    home = source.sparkSession if is_spark_frame(source) else home
+    if home is None or not _same_database(home, output.connection):
         raise UsageError(
             "A table of predictions is made in the source's own database. Give the source as "
             "sqltree.table or sqltree.query on the same connection, or write a file."
@@ -124,10 +139,7 @@ def _create(
             source = replace(source, connection=engine.connection)
         with open_source(source, expected=needed_columns(tree)) as dataset:
             query = with_predictions(dataset, tree, proba)
-            parts = [
-                identifier(quoted.replace('""', '"') or ticked or bare, engine.dialect)
-                for quoted, ticked, bare in re.findall(_NAME_PART, output.text)
-            ]
+            parts = output.name_parts(engine.dialect)
             dataset.engine.run("predict/create", parts=parts, view=view, query=query)
 
 
@@ -138,19 +150,18 @@ def _same_database(one: object, other: object) -> bool:
 
 
 def _copy(
-    engine: Engine, query: Sql, path: Path, delimiter: str | None, gzip: bool = False
+    engine: Engine,
+    query: Sql,
+    path: Path,
+    delimiter: str | None,
+    resources: Resources,
+    gzip: bool = False,
 ) -> None:
-    if isinstance(engine, DuckDBEngine):
+    with ExitStack() as stack:
+        if not isinstance(engine, DuckDBEngine):
+            local = relayed(engine, query, resources, for_text=delimiter is not None)
+            engine, query = stack.enter_context(local)
         engine.run("predict/copy", query=query, path=str(path), delimiter=delimiter, gzip=gzip)
-        return
-    import pandas as pd
-
-    # A server cannot write the client's files, so its rows pass through this process.
-    names = [name for name, _ in engine.describe(query)]
-    frame = pd.DataFrame(engine.fetch(query), columns=names, dtype=object)
-    with open_duckdb(None) as local:
-        rows = local.render("read/table", parts=[local.register(frame)])
-        _copy(local, rows, path, delimiter, gzip)
 
 
 @contextmanager

@@ -47,21 +47,23 @@ def save(fit: Fit, db: Any, name: str, replace: bool = False) -> None:
     if path := _file(db):
         _check_folder(path)
     with open_engine(db, write=True) as engine:
-        _check_free(engine, name, replace)
         tables = model_tables(fit, engine.dialect)
         tables[CHECKSUMS.name] = checksum_rows(tables)
         macros = macro_statements(fit.tree, name) if engine.dialect == "duckdb" else []
         with engine.transaction():
-            _remove(engine, name)
+            _wait_for_other_writers(engine)
+            _check_free(engine, name, replace)
+            present = _remove(engine, name)
             for table in reversed(_ALL_TABLES):
-                engine.run("store/create", table=table.stored_name, fields=table.fields)
+                if table.stored_name not in present:  # creating takes a right that adding does not
+                    engine.run("store/create", table=table.stored_name, fields=table.fields)
                 rows.write(engine, table, name, tables[table.name])
             for statement in macros:
                 engine.fetch(statement)
 
 
 def load(db: Any, name: str | None = None) -> Fit:
-    with open_engine(db) as engine:
+    with open_engine(db) as engine, engine.snapshot():
         name = _find(engine, name)
         _check_version(engine, name)
         present = rows.existing_tables(engine)
@@ -101,7 +103,13 @@ def delete(db: Any, name: str) -> None:
     _check_name(name)
     find_name(db, name)  # first as a reader, which never creates a file
     with open_engine(db, write=True) as engine, engine.transaction():
+        _wait_for_other_writers(engine)
         _remove(engine, name)
+
+
+def _wait_for_other_writers(engine: Engine) -> None:
+    if engine.dialect == "postgres":
+        engine.run("store/lock")
 
 
 def _macro_name(name: str) -> str:
@@ -201,10 +209,12 @@ def _check_free(engine: Engine, name: str, replace: bool) -> None:
         )
 
 
-def _remove(engine: Engine, name: str) -> None:
+def _remove(engine: Engine, name: str) -> set[str]:
+    """Returns the stored tables that exist."""
     present = rows.existing_tables(engine)
     for table in _ALL_TABLES:
         if table.stored_name in present:
             engine.run("store/delete", table=table.stored_name, model=name)
     if engine.dialect == "duckdb":
         engine.run("store/drop_macro", macro=_macro_name(name))
+    return present

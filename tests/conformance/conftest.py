@@ -1,0 +1,50 @@
+"""One PostgreSQL server and one Spark cluster per test run, each started when first needed."""
+
+import shutil
+
+import pytest
+from servers import Postgres, Spark
+
+from benchmarks import launch
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    pytest.importorskip("psycopg")
+    pytest.importorskip("pyarrow")
+    if not launch.postgres_programs():
+        pytest.skip("PostgreSQL's server programs are not installed")
+    with launch.postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def spark_session():
+    pytest.importorskip("pyspark")
+    pytest.importorskip("pyarrow")
+    if not shutil.which("java"):
+        pytest.skip("Java is not installed")
+    with launch.spark_cluster() as session:
+        yield session
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    server = Postgres(postgres_server)
+    with server.connection:
+        yield server
+        assert server.leftovers() == []
+
+
+@pytest.fixture
+def spark(spark_session, tmp_path):
+    server = Spark(spark_session, tmp_path)
+    settings = spark_session.conf.getAll
+    yield server
+    assert server.leftovers() == []
+    assert spark_session.conf.getAll == settings
+
+
+@pytest.fixture(params=["postgres", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
+def server(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,70 @@
+"""Each server grows the tree that DuckDB grows."""
+
+import pytest
+from made_up import statements
+from servers import NAMES, rich_table, same_frame, same_model
+
+import sqltree
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqltree.errors.SqltreeWarning")
+
+CATEGORIES = [NAMES["colour"], "flag", "few"]
+SMALL, LARGE = 300, 6000  # only large nodes go through bins, bounds and refinement
+
+# Between them: each algorithm, task, missing mode and pruning method.
+CASES = {
+    "cart-learned-cost-complexity": (LARGE, 2, {"cp": 0.002}),
+    "regression-weights": (LARGE, "number", {"weight": "w", "prune": "none"}),
+    "c45-fractional-pessimistic": (SMALL, 3, {"algorithm": "c45"}),
+    "id3-branch-reduced-error": (SMALL, 3, {"algorithm": "id3", "prune": "reduced_error"}),
+    "cart-surrogate-cv": (SMALL, 3, {"missing": "surrogate", "prune": "cv", "folds": 3}),
+}
+# Spark takes seconds for each level of a tree, so these run on PostgreSQL alone.
+MORE_CASES = {
+    "defaults": (SMALL, 2, {"max_depth": None}),
+    "defaults-large": (LARGE, 4, {}),
+    "entropy-frequency": (LARGE, 3, {"criterion": "entropy", "frequency": "w"}),
+    "misclassification": (LARGE, 2, {"criterion": "misclassification", "missing": "branch"}),
+    "poisson": (LARGE, "count", {"criterion": "poisson", "task": "regression"}),
+    "regression-fractional": (SMALL, "number", {"missing": "fractional", "max_depth": 6}),
+    "rpart": (LARGE, 2, {"preset": "rpart", "class_weight": "balanced"}),
+    "sklearn-leaves": (SMALL, 2, {"preset": "sklearn", "max_leaves": 9, "max_depth": None}),
+    "c45-branch": (LARGE, 2, {"algorithm": "c45", "missing": "branch", "criterion": "entropy"}),
+    "c45-whole": (SMALL, 3, {"algorithm": "c45", "weight": "w", "max_depth": None}),
+    "id3-fractional": (SMALL, 2, {"algorithm": "id3", "missing": "fractional"}),
+    "fold-column": (SMALL, 2, {"prune": "cv", "folds": "few", "costs": {("c0", "c1"): 3}}),
+    "policy": (LARGE, 2, {"monotonic": {"day": 1}, "min_class_leaf": {"c0": 30}}),
+    "exhaustive-where": (SMALL, 2, {"search": "exhaustive", "where": "few > 0 AND flag"}),
+}
+
+
+def check_case(server, case, max_depth):
+    n_rows, kind, options = case
+    frame = rich_table(1, n_rows, kind, decimals=4)
+    options = {"max_depth": max_depth, **options}
+    if options.get("algorithm") == "id3":
+        options["features"] = CATEGORIES
+    with statements() as seen:
+        model = sqltree.train(server.put(frame), "y", **options)
+    same_model(model, sqltree.train(frame, "y", **options))
+    assert len(model.nodes) >= 3
+    if n_rows == LARGE and options.get("algorithm") != "c45":
+        assert any("gain_bound" in sql for sql in seen)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_same_tree(server, name):
+    check_case(server, CASES[name], 2 if server.dialect == "spark" else 5)
+
+
+@pytest.mark.parametrize("name", MORE_CASES)
+def test_same_tree_with_other_options(postgres, name):
+    check_case(postgres, MORE_CASES[name], 3)
+
+
+def test_same_table_of_splits(server):
+    frame = rich_table(2, SMALL, 3)
+    same_frame(
+        sqltree.splits(server.put(frame), "y", where="few > 0"),
+        sqltree.splits(frame, "y", where="few > 0"),
+    )

@@ -1,9 +1,9 @@
 {# Scores every edge between the bins in `cells`, bounds the gain inside each, and marks as `alive`
    the bins that could hold the best cut of one of a node's best features. `finished` has the best
    gains of the features that needed no bins. `reopened` cells carry `alive` from an earlier round.
-   One row per live bin, per run of dead bins beside them, and per feature's missing rows. #}
+   One row per live bin, per run of dead bins before one, and per feature's missing rows. #}
 {% import "macros/sums.sql" as sums %}
-{% import "macros/criteria.sql" as criteria %}
+{% import "macros/bounds.sql" as bounds %}
 {% import "macros/candidates.sql" as candidates %}
 WITH
 nodes AS ({{ nodes }}),
@@ -18,26 +18,23 @@ running AS (
 sides AS (
     SELECT
         running.node, running.feature, pos, {{ "alive" if reopened else "TRUE" }} AS is_open,
-        {{ candidates.frame_columns(p) }}, {{ sums.listed(p) }},
+        {{ candidates.frame_columns(p) }}, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }},
         {% call(i) sums.each(p, "left_") %}start_s{{ i }} + before_s{{ i }}{% endcall %},
         {% call(i) sums.each(p, "right_") %}pool_s{{ i }} - start_s{{ i }} - before_s{{ i }}{% endcall %},
         {% call(i) sums.each(p, "after_") %}pool_s{{ i }} - start_s{{ i }} - before_s{{ i }} - s{{ i }}{% endcall +%}
     FROM running
     {{ candidates.joined_to_frames(p, "running") }}
 ),
-terms AS (
-    SELECT sides.*, {{ criteria.bound_terms(p, "left_", "", "after_") }}
-    FROM sides
-),
+terms AS (SELECT sides.*, {{ bounds.terms(p) }} FROM sides),
 scored AS (
     SELECT
-        node, feature, pos, tolerance,
+        node, feature, pos, tolerance, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }},
         CASE WHEN {{ candidates.is_allowed(p) }} THEN {{ candidates.gain(p) }} ELSE 0 END AS edge_gain,
         CASE
             WHEN is_open
                 AND {{ sums.size(p, "left_") }} + {{ sums.size(p, "") }} >= min_side
                 AND {{ sums.size(p, "right_") }} >= min_side
-            THEN ({{ criteria.purity_bound(p, "left_", "", "after_") }} + base0) / node_weight
+            THEN ({{ bounds.purity_bound(p) }} + base0) / node_weight
         END AS gain_bound
     FROM terms
 ),
@@ -58,28 +55,24 @@ bars AS (
     FROM tops
 ),
 live AS (
-    SELECT DISTINCT scored.node, scored.feature, pos
+    SELECT {{ "DISTINCT" if p.has_missing and p.missing == "learned" else "" }}
+        scored.node, scored.feature, pos, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }}
     FROM scored
     JOIN bars ON bars.node = scored.node AND bars.feature = scored.feature
     WHERE gain_bound >= bar - 3 * tolerance - 1e-10
     {% if not p.keeps_zero_gain %} AND gain_bound > tolerance / 2{% endif +%}
 ),
-spans AS (
-    SELECT node, feature, min(pos) AS first_pos, max(pos) AS last_pos FROM live GROUP BY node, feature
-),
-marked AS (
+gaps AS (
     SELECT
-        cells.node, cells.feature, live.pos IS NOT NULL AS alive, {{ sums.listed(p) }},
-        CASE
-            WHEN cells.pos < first_pos THEN first_pos - 1
-            WHEN cells.pos > last_pos THEN 2000000000
-            ELSE cells.pos
-        END AS pos
-    FROM cells
-    {{ "LEFT " if p.has_missing else "" }}JOIN spans ON spans.node = cells.node AND spans.feature = cells.feature
-    LEFT JOIN live ON live.node = cells.node AND live.feature = cells.feature AND live.pos = cells.pos
-    WHERE spans.node IS NOT NULL OR cells.pos IS NULL
+        node, feature, pos - 1 AS pos,
+        {% call(i) sums.each(p) %}before_s{{ i }} - coalesce(lag(before_s{{ i }} + s{{ i }}) OVER w, 0){% endcall +%}
+    FROM live
+    WINDOW w AS (PARTITION BY node * {{ p.n_features }} + feature ORDER BY pos)
 )
-SELECT node, feature, pos, alive, {% call(i) sums.each(p) %}sum(s{{ i }}){% endcall +%}
-FROM marked
-GROUP BY node, feature, pos, alive
+SELECT node, feature, pos, TRUE AS alive, {{ sums.listed(p) }} FROM live
+UNION ALL
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }} FROM gaps WHERE {{ sums.plain_weight(p, "") }} > 0
+{% if p.has_missing %}
+UNION ALL
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }} FROM cells WHERE pos IS NULL
+{% endif %}

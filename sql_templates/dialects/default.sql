@@ -66,6 +66,7 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% macro single(value) %}CAST({{ value }} AS REAL){% endmacro %}
 {# Whether 32-bit floats may be worked on as they are, with no error on underflow. #}
 {% set has_single_arithmetic = true %}
+{% macro narrow_key_type() %}INTEGER{% endmacro %}
 {% macro bin_type() %}SMALLINT{% endmacro %}
 {% macro whole(value) %}CAST(floor({{ value }}) AS BIGINT){% endmacro %}
 {% macro rounded_down(value) %}floor({{ value }}){% endmacro %}

@@ -21,6 +21,7 @@ CASE WHEN isfinite({{ d.double(column) }}) THEN {{ d.double(column) }} END
 CASE WHEN isfinite(CAST({{ column }} AS DATE)) THEN CAST({{ column }} AS DATE) END
 {% endmacro %}
 
+{% macro narrow_key_type() %}SMALLINT{% endmacro %}
 {% macro bin_type() %}UTINYINT{% endmacro %}
 {% macro quotient(dividend, divisor) %}({{ dividend }} // {{ divisor }}){% endmacro %}
 {% macro array_text(values) %}[{{ values | numbers }}]{% endmacro %}

@@ -1,8 +1,8 @@
-{# Squashes a value into [0, 254], keeping order even under rounding. `squash.spread` is a power of
-   two, so that the two halves meet at exactly 127. Bins never decide a split, only where to look. #}
+{# Squashes a value into [0, 254]. Each step keeps order even under rounding, which the shorter
+   d / (abs(d) + spread) does not. Bins never decide a split, only where to look. #}
 {% macro position(value, squash) %}
 {% set centre, spread, top = number(squash.centre, squash), number(squash.spread, squash), number(127 * squash.spread, squash) %}
-CASE WHEN {{ value }} < {{ centre }} THEN {{ top }} / ({{ spread }} - ({{ value }} - {{ centre }})) ELSE 254 - {{ top }} / ({{ spread }} + ({{ value }} - {{ centre }})) END
+(127 + sign({{ value }} - {{ centre }}) * (127 - {{ top }} / (abs({{ value }} - {{ centre }}) + {{ spread }})))
 {% endmacro %}
 
 {% macro number(value, squash) %}{{ d.single(value | literal) if squash.single and d.has_single_arithmetic else value | literal }}{% endmacro %}

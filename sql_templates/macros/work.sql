@@ -11,7 +11,9 @@
 {% macro node(layout) %}{{ d.quotient("work.k", layout.n_labels) }}{% endmacro %}
 
 {# The key of the same row in another node. #}
-{% macro key(layout, child) %}CAST({{ child }} * {{ layout.n_labels }} + work.k % {{ layout.n_labels }} AS INTEGER){% endmacro %}
+{% macro key(layout, child) %}CAST({{ child }} * {{ layout.n_labels }} + work.k % {{ layout.n_labels }} AS {{ key_type(layout) }}){% endmacro %}
+
+{% macro key_type(layout) %}{{ d.narrow_key_type() if layout.has_narrow_keys else "INTEGER" }}{% endmacro %}
 
 {# The value of the feature that `moves` tests. #}
 {% macro tested(moves, features) %}

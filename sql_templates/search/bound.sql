@@ -1,7 +1,8 @@
 {# Scores every edge between the bins in `cells`, bounds the gain inside each, and marks as `alive`
    the bins that could hold the best cut of one of a node's best features. `finished` has the best
    gains of the features that needed no bins. `reopened` cells carry `alive` from an earlier round.
-   One row per live bin, per run of dead bins before one, and per feature's missing rows. #}
+   One row per live bin, numbered by `cell`, per run of dead bins before one,
+   and per feature's missing rows. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/bounds.sql" as bounds %}
 {% import "macros/candidates.sql" as candidates %}
@@ -17,7 +18,7 @@ running AS (
 ),
 sides AS (
     SELECT
-        running.node, running.feature, pos, {{ "alive" if reopened else "TRUE" }} AS is_open,
+        running.node, running.feature, pos, {{ "cell, alive" if reopened else "TRUE" }} AS is_open,
         {{ candidates.frame_columns(p) }}, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }},
         {% call(i) sums.each(p, "left_") %}start_s{{ i }} + before_s{{ i }}{% endcall %},
         {% call(i) sums.each(p, "right_") %}pool_s{{ i }} - start_s{{ i }} - before_s{{ i }}{% endcall %},
@@ -28,7 +29,7 @@ sides AS (
 terms AS (SELECT sides.*, {{ bounds.terms(p) }} FROM sides),
 scored AS (
     SELECT
-        node, feature, pos, tolerance, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }},
+        node, feature, pos, {{ "cell, " if reopened else "" }}tolerance, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }},
         CASE WHEN {{ candidates.is_allowed(p) }} THEN {{ candidates.gain(p) }} ELSE 0 END AS edge_gain,
         CASE
             WHEN is_open
@@ -56,7 +57,7 @@ bars AS (
 ),
 live AS (
     SELECT {{ "DISTINCT" if p.has_missing and p.missing == "learned" else "" }}
-        scored.node, scored.feature, pos, {{ sums.listed(p) }}, {{ sums.listed(p, "before_") }}
+        scored.node, scored.feature, pos, {{ "cell, " if reopened else "" }}{{ sums.listed(p) }}, {{ sums.listed(p, "before_") }}
     FROM scored
     JOIN bars ON bars.node = scored.node AND bars.feature = scored.feature
     WHERE gain_bound >= bar - 3 * tolerance - 1e-10
@@ -69,10 +70,13 @@ gaps AS (
     FROM live
     WINDOW w AS (PARTITION BY node * {{ p.n_features }} + feature ORDER BY pos)
 )
-SELECT node, feature, pos, TRUE AS alive, {{ sums.listed(p) }} FROM live
+SELECT
+    node, feature, pos, TRUE AS alive, {{ sums.listed(p) }},
+    {{ "" if reopened else "CAST(row_number() OVER (ORDER BY node, feature, pos) AS INTEGER) AS" }} cell
+FROM live
 UNION ALL
-SELECT node, feature, pos, FALSE, {{ sums.listed(p) }} FROM gaps WHERE {{ sums.plain_weight(p, "") }} > 0
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, NULL FROM gaps WHERE {{ sums.plain_weight(p, "") }} > 0
 {% if p.has_missing %}
 UNION ALL
-SELECT node, feature, pos, FALSE, {{ sums.listed(p) }} FROM cells WHERE pos IS NULL
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, NULL FROM cells WHERE pos IS NULL
 {% endif %}

@@ -1,6 +1,6 @@
-{# One row per feature that has live bins in `marked`, with the weight in them. #}
+{# One row per feature that has live bins in `marked`, with their number and the weight in them. #}
 {% import "macros/sums.sql" as sums %}
-SELECT feature, sum({{ sums.size(p, "") }}) AS size
+SELECT feature, count(*) AS n_bins, sum({{ sums.size(p, "") }}) AS size
 FROM {{ marked }}
 WHERE alive
 GROUP BY feature

@@ -55,6 +55,10 @@ class Layout:
     has_w: bool
     has_n: bool
     has_parts: bool
+    has_narrow_keys: bool = True  # 16-bit keys are counted a third faster
+
+    def with_room_for(self, n_nodes: int) -> Layout:
+        return self if n_nodes * self.n_labels < 2**15 else replace(self, has_narrow_keys=False)
 
 
 @dataclass(frozen=True)

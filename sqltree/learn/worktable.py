@@ -72,7 +72,7 @@ class WorkTable:
         cls, prepared: Prepared, roots: Sequence[Root], only: Collection[int] | None = None
     ) -> WorkTable:
         """A copy of the rows for each root, numbered in order; with `only` these features."""
-        layout = prepared.layout
+        layout = prepared.layout.with_room_for(len(roots))
         if only is not None:
             layout = replace(layout, features=tuple(sorted(only)), binned=(), has_parts=False)
         engine = prepared.engine
@@ -99,7 +99,10 @@ class WorkTable:
 
     def move(self, *steps: Sequence[Move]) -> None:
         """Take one step after another; within a step, each node has one move."""
+        narrow, self.layout = self.layout, self.layout.with_room_for(self._n_nodes)
         if self.engine.updates_in_place:
+            if self.layout != narrow:
+                self._replace(self._only({node: node for node in range(self._n_nodes)}))
             for moves in steps:
                 context = self._moves(moves)
                 if context["cuts"]:

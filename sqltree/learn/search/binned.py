@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqltree.learn.prepare import Prepared
+from sqltree.learn.prepare import Prepared, power_of_two
 from sqltree.learn.scoring import Scoring
 from sqltree.learn.search.request import Request, keys
 from sqltree.learn.worktable import View
 from sqltree.sql import Sql
 
 N_BINS = 256
-_FINER_BINS = 32
+_MOST_FINER_BINS = 64
 # With fewer live rows than this, sorting them is quicker than another round of bounds.
 _FEWEST_ROWS_TO_NARROW = 60_000
 # Scoring a bin costs as much as counting dozens of rows, so smaller nodes merge their bins.
@@ -25,6 +26,19 @@ class _Histogram:
     table: Sql
     shift: int  # 2**shift stored bins make one
     nodes: frozenset[int]
+
+
+@dataclass(frozen=True)
+class _Grain:
+    fineness: int  # finer bins per stored bin; a power of two, so that it scales exactly
+    room: int  # the slots that the finer bins of one counted bin may take
+
+
+def _grain(rows_per_bin: float, shift: int) -> _Grain:
+    """Each finer bin costs about as much as each row that is left to sort."""
+    n_finer = min(power_of_two(math.sqrt(rows_per_bin) / 2), _MOST_FINER_BINS)
+    fineness = max(int(n_finer) >> shift, 1)
+    return _Grain(fineness, (fineness << shift) + fineness // 2 + 2)
 
 
 def shift_for(rows_per_node: float) -> int:
@@ -55,36 +69,32 @@ class BinnedSearch:
         marked = engine.materialise(
             engine.render("search/bound", cells=cells, reopened=False, **bound), "marked"
         )
-        tables, pulled, narrowed = [marked], None, False
+        tables, refine = [marked], {"p": p, "pulled": None, "narrowed": False}
         if live := engine.run("search/live_features", p=p, marked=marked):
+            n_rows, n_bins = (sum(row[name] for row in live) for name in ("size", "n_bins"))
+            squashes = [(r["feature"], self._prepared.squashes[r["feature"]]) for r in live]
+            plain = p.measures == ["w"] and not view.weighted
+            refine["measured"] = not plain or any(squash.repeats for _, squash in squashes)
+            refine["grain"] = _grain(n_rows / n_bins, histogram.shift)
             query = engine.render(
                 "search/pull",
-                p=p,
                 table=view,
                 marked=marked,
                 keys=keys(engine, requests, self._prepared.layout.n_labels),
-                squashes=[(r["feature"], self._prepared.squashes[r["feature"]]) for r in live],
+                squashes=squashes,
                 shift=histogram.shift,
-                fineness=max(_FINER_BINS >> histogram.shift, 1),
+                **refine,
             )
-            pulled = engine.materialise(query, "pulled")
-            tables.append(pulled)
-            if narrowed := sum(row["size"] for row in live) >= _FEWEST_ROWS_TO_NARROW:
-                cells = engine.render(
-                    "search/refine",
-                    p=p,
-                    marked=marked,
-                    pulled=pulled,
-                    to_values=False,
-                    narrowed=False,
-                )
+            tables.append(engine.materialise(query, "pulled"))
+            refine["pulled"] = tables[-1]
+            if n_rows >= _FEWEST_ROWS_TO_NARROW:
+                cells = engine.render("search/refine", marked=marked, to_values=False, **refine)
                 marked = engine.materialise(
                     engine.render("search/bound", cells=cells, reopened=True, **bound), "marked"
                 )
                 tables.append(marked)
-        cells = engine.render(
-            "search/refine", p=p, marked=marked, pulled=pulled, to_values=True, narrowed=narrowed
-        )
+                refine["narrowed"] = True
+        cells = engine.render("search/refine", marked=marked, to_values=True, **refine)
         query = engine.render(
             "search/thresholds", p=p, nodes=nodes, cells=cells, refined=True, every=False
         )

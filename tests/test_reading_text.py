@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -85,6 +86,10 @@ def test_saved_files_that_need_a_word_from_the_user(shared):
         (["1/13/2023 3:04 PM", "1/2/2023"], [datetime(2023, 1, 13, 15, 4), datetime(2023, 1, 2)]),
         (["05-Mar-23", "March 5, 2023", "5 Mar 2023"], [date(2023, 3, 5)] * 3),
         (["2023-03-05T12:30:00+02:00", "2023-03-05 10:30Z"], [datetime(2023, 3, 5, 10, 30)] * 2),
+        (["2023年1月5日", "2023年12月15日"], [date(2023, 1, 5), date(2023, 12, 15)]),
+        (["2023/1/5 3:04 PM", "2023-01-05 03:04:00 PM"], [datetime(2023, 1, 5, 15, 4)] * 2),
+        (["1/13/2023, 3:04:05 PM"], [datetime(2023, 1, 13, 15, 4, 5)]),
+        (["Monday, January 2, 2023", "Mon, 02 Jan 2023"], [date(2023, 1, 2)] * 2),
         (["9:05", "3:04:05 PM"], [time(9, 5), time(15, 4, 5)]),
     ],
 )
@@ -148,6 +153,13 @@ def test_layouts_give_the_same_rows_at_any_size(tmp_path, form, repeats):
         "n": [1, 2] * repeats,
         "k": ["a", 'b,"c"\nd'] * repeats,
     }
+
+
+@pytest.mark.parametrize("repeats", [1, 20_000], ids=["small", "large"])
+@pytest.mark.parametrize("padded", ["a\t", "\ta", '"a\n"', "a\u00a0"])
+def test_any_padding_is_trimmed_at_any_size(tmp_path, padded, repeats):
+    path = written(tmp_path, "n,k\n" + "1,a\n" * repeats + f"2,{padded}\n")
+    assert set(cells(path)["k"]) == {"a"}
 
 
 def test_notes_above_the_header_are_skipped_unless_told_otherwise(tmp_path):
@@ -218,6 +230,31 @@ def test_numbers_with_a_unit_are_reported(tmp_path, form):
     rows = "".join(f"{form.format(i)},{i % 2}\n" for i in range(120))
     with pytest.warns(sqltree.SqltreeWarning, match="'x' is text that holds numbers with a unit"):
         sqltree.train(written(tmp_path, "x,y\n" + rows), "y")
+
+
+@pytest.mark.parametrize(("form", "date_format"), [("20{:02}-03", "%Y-%m"), ("Mar-{:02}", "%b-%y")])
+def test_dates_in_an_unknown_spelling_are_reported(tmp_path, form, date_format):
+    path = written(tmp_path, "x,y\n" + "".join(f"{form.format(i)},{i // 15}\n" for i in range(30)))
+    with pytest.warns(sqltree.SqltreeWarning, match="'x' is text that looks like dates"):
+        sqltree.train(path, "y", **UNPRUNED)
+    assert cells(sqltree.csv(path, date_format=date_format))["x"][7] == date(2007, 3, 1)
+
+
+def test_many_codes_with_a_leading_zero_are_reported(tmp_path):
+    path = written(tmp_path, "x,y\n0930,a\n" + "".join(f"{1000 + i},b\n" for i in range(30)))
+    with pytest.warns(sqltree.SqltreeWarning, match="leading zero such as '0930'"):
+        sqltree.train(path, "y", **UNPRUNED)
+    with notices() as told:
+        sqltree.train(path, "y", categorical=["x"], **UNPRUNED)
+    assert not told
+
+
+def test_an_archive_is_not_taken_for_text(tmp_path):
+    path = shutil.make_archive(
+        tmp_path / "data", "zip", written(tmp_path, "x,y\n", "in/a.csv").parent
+    )
+    with pytest.raises(DataError, match=r"not a text.*unpack"):
+        cells(path)
 
 
 def test_a_marker_in_text_is_a_value_until_the_user_says_otherwise(tmp_path):

@@ -118,6 +118,15 @@ def test_limits():
     assert len(sqltree.train(frame[:20], "y", algorithm="id3").nodes) == 21
 
 
+@pytest.mark.parametrize("prices", [np.arange(120) % 25 + 0.99, np.arange(120) * 7])
+def test_a_price_is_not_taken_for_classes_unless_asked(prices):
+    frame = pd.DataFrame({"x": np.arange(120), "price": prices})
+    with pytest.raises(DataError, match=r"amounts rather than classes.*task='regression'"):
+        sqltree.train(frame, "price", algorithm="c45")
+    model = sqltree.train(frame, "price", algorithm="c45", categorical=["price"], max_depth=0)
+    assert model.classes == sorted(set(prices))
+
+
 def test_inspect(tmp_path):
     random = np.random.default_rng(0)
     y = np.sort(random.integers(0, 2, 200))

@@ -1,8 +1,10 @@
 {# DuckDB. One row: whether `rows`, with a text column for each of `names`, has an empty row, a
-   repeated header or a lone row of `totals`. Reading every cell brings out any malformed line. #}
+   repeated header, a lone row of `totals`, or padding that `trim` would leave. Reading every cell
+   brings out any malformed line. #}
 SELECT
 {% for name in names %}
-    count(c{{ loop.index0 }}) AS present_{{ loop.index0 }},
+    {% set cell = ("c" ~ loop.index0) | name %}
+    bool_or({{ cell }} < ' ' OR suffix({{ cell }}, chr(9)) OR suffix({{ cell }}, chr(10))) OR
 {% endfor %}
     bool_or(
         CASE WHEN coalesce(trim(c0), '') = ''

@@ -21,9 +21,10 @@ CASE WHEN regexp_full_match({{ text }}, {{ ("[-+−]?" ~ digits ~ "([eE][-+]?\\d
 END
 {% endmacro %}
 
-{# One of the strptime formats `days`, then perhaps a time, where the text matches `pattern`. #}
+{# One of the strptime formats `days`, then perhaps a time, where the text matches `pattern`.
+   Commas are passed over. #}
 {% macro written_date(text, pattern, days) %}
-CASE WHEN regexp_full_match({{ text }}, {{ ("(" ~ pattern ~ ")( \\d\\d?:.*)?") | literal }}) THEN try_strptime({{ text }}, [
+CASE WHEN regexp_full_match({{ text }}, {{ ("(" ~ pattern ~ ")(,? \\d\\d?:.*)?") | literal }}) THEN try_strptime(replace({{ text }}, ',', ''), [
 {%- for time in ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p") %}
 {% for day in days %}{{ (day ~ time) | literal }},{% endfor %}
 {% endfor -%}
@@ -44,13 +45,14 @@ CASE WHEN regexp_full_match({{ text }}, '\d{4}[-/.]\d\d?[-/.]\d\d?([ T]\d\d?:\d\
         THEN TRY_CAST(regexp_replace({{ text }}, '^(\d+)\.(\d+)\.', '\1-\2-') AS TIMESTAMP)
     WHEN regexp_full_match({{ text }}, '\d{4}-\d\d-\d\d[ T][\d:.]+ ?[-+][\d:]+')
         THEN make_timestamp(epoch_us(TRY_CAST(regexp_replace({{ text }}, ' ([-+])', '\1') AS TIMESTAMPTZ)))
+    ELSE {{ written_date(text, "\\d{4}[-/年]\\d\\d?[-/月]\\d\\d?日?", ["%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日"]) }}
 END
 {% elif style == "day first" %}
 {{ written_date(text, "\\d\\d?[-/]\\d\\d?[-/](\\d\\d){1,2}|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d", ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y", "%d.%m.%y", "%d.%m.%Y"]) }}
 {% elif style == "month first" %}
 {{ written_date(text, "\\d\\d?[-/]\\d\\d?[-/](\\d\\d){1,2}", ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y"]) }}
 {% elif style == "month name" %}
-{{ written_date(text, "(\\d\\d?[- ]?[A-Za-z]{3,9}[- ]?|[A-Za-z]{3,9} \\d\\d?,? )(\\d\\d){1,2}", ["%d-%b-%y", "%d-%b-%Y", "%d %b %y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"]) }}
+{{ written_date(text, "([A-Za-z]{3,9},? )?(\\d\\d?[- ]?[A-Za-z]{3,9}[- ]?|[A-Za-z]{3,9} \\d\\d?,? )(\\d\\d){1,2}", ["%d-%b-%y", "%d-%b-%Y", "%d %b %y", "%d %b %Y", "%d%b%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y", "%a %b %d %Y", "%a %d %b %Y"]) }}
 {% elif style == "date format" %}
 make_timestamp(epoch_us(try_strptime({{ text }}, {{ spelling.date_format | literal }})))
 {% elif style == "clock" %}

@@ -119,15 +119,11 @@ def _prepare(engine: Engine, file: DataFile, given: Layout, copy: Path) -> _Part
         return _tidy(cells, file, given, copy, ",")
     with _read_errors(file):
         encoding = given.encoding or _find_encoding(file)
+        _check_is_text(file, encoding)
         with _open(file) as stream:
             lines = _lines(stream, encoding, file)
             skipped = sum(1 for _ in islice(lines, given.skip or 0))
             head = list(islice(lines, layout.RECORDS_TO_JUDGE))
-            if "\0" in "".join(head[:1]):
-                raise DataError(
-                    f"{file.label} is not a text, Parquet or Excel file. If it is text, "
-                    "give the CSV option encoding; if it is a database, use one of its tables."
-                )
             stated = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
             if stated:
                 head, skipped = head[1:], skipped + 1
@@ -171,6 +167,16 @@ def _find_encoding(file: DataFile) -> str:
         return "utf-8"
     notice(f"Read {file.label} as {found}. If that is wrong, give the CSV option encoding.")
     return found
+
+
+def _check_is_text(file: DataFile, encoding: str) -> None:
+    with _open(file) as stream:
+        first_line = stream.read(_SMALL_BYTES).decode(encoding, "ignore").partition("\n")[0]
+    if "\0" in first_line:
+        raise DataError(
+            f"{file.label} is not a text, Parquet or Excel file. If it is text, give the CSV "
+            "option encoding; unpack an archive; of a database, use one of its tables."
+        )
 
 
 def _lines(stream: IO[bytes], encoding: str, file: DataFile) -> Iterator[str]:

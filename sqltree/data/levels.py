@@ -21,6 +21,10 @@ _TELLTALE_MARKERS = set(MISSING_MARKERS) - {"none", "nil", "missing", "inf", "in
 _AMOUNT_WITH_UNIT = (
     r"[-+(]?([$€£¥₹]\s?-?[\d.,' ]+\)?|\d[\d.,' ]*([%$€£¥₹]|°?[^\W\d]{2,6}|\s\D{1,8}))"
 )
+_DATE_LIKE = (
+    r"(?i).*\b(\d\d?[-/.]\d\d?[-/.](19|20)\d\d|(19|20)\d\d[-/](0[1-9]|1[0-2])"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ]\d+(st|nd|rd|th)?)\b.*"
+)
 
 Counts = dict[Value | None, int]
 
@@ -112,13 +116,24 @@ def report_spellings(column: Column, *, chosen_as_categories: bool) -> None:
 
 
 def report_numbers(column: Column, levels: Sequence[str]) -> None:
-    """Tell of many categories that are really amounts."""
+    """Tell of many categories that are really amounts or dates."""
     if len(levels) <= FEW_VALUES:
+        return
+    if all(re.fullmatch(_DATE_LIKE, level) for level in levels):
+        remedy = "Give the CSV option date_format" if column.reading else "Convert it to dates"
+        notice(
+            f"Column {column.name!r} is text that looks like dates, such as {levels[0]!r}. "
+            f"{remedy}, or name it in categorical."
+        )
         return
     with_units = [level for level in levels if re.fullmatch(_AMOUNT_WITH_UNIT, level)]
     words = [level for level in levels if not re.fullmatch(PLAIN_NUMBER, level.strip())]
     if len(with_units) > len(levels) / 2:
         what = f"numbers with a unit, such as {with_units[0]!r}"
+    elif not words and (code := next((v for v in levels if re.match(r"0\d", v)), None)):
+        if not column.reading:
+            return  # the source itself says that these are codes
+        what = f"digits, some with a leading zero such as {code!r}"
     elif column.reading or len(words) > len(levels) / 10:
         return  # a file's stray words were reported as it was read
     elif any(re.match(r"0\d", level) for level in levels):

@@ -21,6 +21,7 @@ ROW_LABELS = "it has no name of its own, like an index"
 
 _NUMERIC = ("number", "integer")
 _FIRST_ROWS = 1000
+_MANY_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -270,6 +271,12 @@ def _with_classes(target: Column, counts: levels.Counts, options: Options) -> Co
         raise DataError(
             f"The target {target.name!r} has more than {MAX_CLASSES:,} classes. {remedy}"
         )
+    if _looks_measured(target, counts) and target.name not in options.categorical:
+        raise DataError(
+            f"The target {target.name!r} takes {len(counts):,} values, which look like amounts "
+            "rather than classes. To predict the number, use CART with task='regression'; "
+            "if they are classes, name the column in categorical."
+        )
     target = replace(target, levels=levels.sorted_levels(counts))
     if target.kind == "number" and any(abs(float(label or 0)) >= 2**53 for label in counts):
         raise DataError(
@@ -278,6 +285,14 @@ def _with_classes(target: Column, counts: levels.Counts, options: Options) -> Co
         )
     levels.report_spellings(target, chosen_as_categories=target.name in options.categorical)
     return target
+
+
+def _looks_measured(target: Column, counts: levels.Counts) -> bool:
+    """Whether it has many numbers that are fractions, or that most rows have to themselves."""
+    if target.kind not in _NUMERIC or len(counts) <= FEW_VALUES:
+        return False
+    has_fractions = any(float(label or 0) % 1 for label in counts)
+    return has_fractions or len(counts) > max(_MANY_CLASSES, sum(counts.values()) / 2)
 
 
 def _level_limit(column: Column, options: Options) -> int:

@@ -72,7 +72,8 @@ def open_duckdb(
             connection = stack.enter_context(_open_file(Path(database).expanduser(), write))
         else:
             raise UsageError(
-                f"A database is a file's path or a connection, not a {type(database).__name__}."
+                "A database is a DuckDB file or connection, a PostgreSQL URL or connection, or a "
+                f"Spark session, not a {type(database).__module__}.{type(database).__name__}."
             )
         engine = DuckDBEngine(connection)
         stack.enter_context(tuned(engine, resources))

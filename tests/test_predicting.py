@@ -25,6 +25,12 @@ LOANS = pd.DataFrame(
 NEW = pd.DataFrame({"id": [7, 8, 9], "income": [55.0, 5, 45]}, index=["c", "a", "c"])
 
 
+def write_parquet(frame, path, **options):
+    """By DuckDB, as pandas would need pyarrow."""
+    with duckdb.connect() as db:
+        db.from_df(frame).write_parquet(str(path), **options)
+
+
 @pytest.fixture(scope="module")
 def model():
     return sqltree.train(LOANS, "y", prune="none", min_samples_split=2, min_samples_leaf=1)
@@ -39,7 +45,7 @@ def test_a_frame_keeps_its_index_and_needs_only_the_features_used(model, frame):
 
 
 def test_no_rows_give_no_predictions(model, tmp_path):
-    NEW[:0].to_parquet(tmp_path / "none.parquet")
+    write_parquet(NEW[:0], tmp_path / "none.parquet")
     for source in (NEW[:0], tmp_path / "none.parquet"):
         assert model.predict(source).tolist() == []
         assert model.predict_proba(source).shape == (0, 2)
@@ -150,18 +156,18 @@ def test_predict_to_a_table_and_a_view(model, tmp_path):
 def test_row_order_holds_across_threads(tmp_path, n_splits):
     model = random_model(random.Random(0), "learned", n_splits, features=FEATURES[:2])
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(150_000, 2)), columns=["x", "v1"])
-    frame.to_parquet(tmp_path / "in.parquet", row_group_size=10_000)
+    write_parquet(frame, tmp_path / "in.parquet", row_group_size=10_000)
     assert model.apply(tmp_path / "in.parquet").equals(model.apply(frame))
     model.predict_to(tmp_path / "in.parquet", tmp_path / "out.parquet", threads=3)
     expected = frame.assign(prediction=model.predict(frame))
-    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), expected)
+    pd.testing.assert_frame_equal(duckdb.read_parquet(str(tmp_path / "out.parquet")).df(), expected)
 
 
 def test_twenty_thousand_leaves(tmp_path):
     rng = random.Random(0)
     model = random_model(rng, "spread", 20_000, 2, features=FEATURES[:2])
     frame = typed_frame(model._fit.tree, awkward_rows(model, rng, 200, missing_share=0.02))
-    frame.to_parquet(tmp_path / "in.parquet")
+    write_parquet(frame, tmp_path / "in.parquet")
     in_engine = model.predict_proba(tmp_path / "in.parquet")
     np.testing.assert_allclose(in_engine, model.predict_proba(frame), atol=1e-12)
 

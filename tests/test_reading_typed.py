@@ -51,6 +51,28 @@ def test_parquet_types(write_parquet, as_spark_does):
         sqltree.train(path, "y", features=["tags"])
 
 
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+@pytest.mark.parametrize(("unit", "year"), [("s", 9999), ("ms", 9999), ("us", 1500), ("ns", 2023)])
+def test_timestamps_of_every_unit(write_parquet, unit, year, zone):
+    import pyarrow as pa
+
+    moments = [datetime(year, 1, 5, 1), datetime(year, 1, 5, 2)]
+    table = pa.table({"at": pa.array(moments, pa.timestamp(unit, zone)), "y": ["a", "b"]})
+    for source in table, write_parquet(table):
+        assert cells(source)["at"] == moments
+    model = sqltree.train(table, "y", **UNPRUNED)
+    with duckdb.connect() as db:
+        db.execute("SET TimeZone = 'America/New_York'")
+        db.register("t", table)
+        assert db.sql(f"SELECT {model.to_sql()} FROM t").fetchall() == [("a",), ("b",)]
+
+
+def test_an_empty_polars_column_is_missing():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"x": [None, None], "y": ["a", "b"]})
+    assert cells(frame) == {"x": [None, None], "y": ["a", "b"]}
+
+
 def test_partitions_and_differing_columns(write_parquet, tmp_path):
     write_parquet({"a": [1]}, "t/town=New%20York/part-0.snappy.parquet")
     write_parquet({"b": ["x"], "a": [2.5]}, "t/town=__HIVE_DEFAULT_PARTITION__/part-0.parquet")

@@ -35,6 +35,7 @@ WHERE table_catalog = current_database() AND table_schema = current_schema() AND
 CASE WHEN abs({{ d.double(value) }}) < {{ d.double("'Infinity'") }} THEN {{ d.double(value) }} END
 {% endmacro %}
 {% macro days_of(date) %}CAST({{ date }} - DATE '1970-01-01' AS {{ d.double_type() }}){% endmacro %}
+{% macro stored_timestamp(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
 {% macro microseconds_of(moment) %}
 CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% endmacro %}
@@ -55,7 +56,7 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% macro exported_number(column) %}{{ d.finite_or_null(column) }}{% endmacro %}
 {% macro exported_boolean(column) %}CAST({{ column }} AS BOOLEAN){% endmacro %}
 {% macro exported_date(column) %}CAST({{ column }} AS DATE){% endmacro %}
-{% macro exported_timestamp(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
+{% macro exported_timestamp(column) %}{{ d.stored_timestamp(column) }}{% endmacro %}
 {% macro exported_time(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
 {% macro temporal(type, text) %}CAST({{ text | literal }} AS {{ type }}){% endmacro %}
 

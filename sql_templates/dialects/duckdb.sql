@@ -9,6 +9,13 @@ CASE WHEN isfinite({{ value }}) THEN CAST({{ value }} AS DOUBLE) END
 CASE WHEN isfinite({{ date }}) THEN CAST({{ date }} - DATE '1970-01-01' AS DOUBLE) END
 {% endmacro %}
 {% macro microseconds_of(moment) %}CAST(epoch_us({{ moment }}) AS DOUBLE){% endmacro %}
+{# Left alone, epoch_us overflows on a far date held in milliseconds, and refuses nanoseconds with
+   a zone. The CASE is settled once, when the query is planned. #}
+{% macro stored_timestamp(column) %}
+CAST(CASE WHEN suffix(typeof({{ column }}), '_NS') THEN epoch_ns({{ column }}) // 1000
+    {{- " " }}WHEN suffix(typeof({{ column }}), 'ZONE') THEN epoch_us(CAST({{ column }} AS TIMESTAMPTZ))
+    {{- " " }}ELSE epoch_us(CAST({{ column }} AS TIMESTAMP)) END AS DOUBLE)
+{% endmacro %}
 
 {# Scoring and exported SQL. #}
 {% macro element(numbers, type, position) %}

@@ -21,6 +21,7 @@
 
 {% macro measure(cell) %}
 {% if cell.kind == "date" %}{{ d.days_of(typed(cell)) }}
+{% elif cell.kind == "timestamp" and not cell.spelling %}{{ d.stored_timestamp(cell.input) }}
 {% elif cell.kind in ("timestamp", "time") %}{{ d.microseconds_of(parsed(cell)) }}
 {% elif cell.kind == "boolean" %}CAST(CAST({{ parsed(cell) }} AS INTEGER) AS {{ d.double_type() }})
 {% else %}

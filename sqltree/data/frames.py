@@ -25,6 +25,7 @@ _OBJECT_TYPES = {
     "decimal": "float64",
     "boolean": "boolean",
 }
+_AS_DOUBLES = ("Null", "Float16")  # Polars types that DuckDB refuses
 
 
 class _Stream:
@@ -52,7 +53,8 @@ def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> 
         # A relation does not give away its connection, and its query may be slow or random.
         names, readable, is_repeatable = frame.columns, _Stream(frame), False
     elif library == "polars" and hasattr(frame, "columns"):
-        names, readable = frame.columns, _Stream(frame)
+        unreadable = [name for name, dtype in frame.schema.items() if str(dtype) in _AS_DOUBLES]
+        names, readable = frame.columns, _Stream(frame.cast(dict.fromkeys(unreadable, float)))
     elif library == "pyarrow" and hasattr(frame, "schema"):
         names, is_repeatable = frame.schema.names, not hasattr(frame, "read_next_batch")
         readable = frame if hasattr(frame, "scanner") else _Stream(frame)

@@ -10,8 +10,10 @@ from xml.etree import ElementTree
 import duckdb
 import pytest
 from command import refused, run
+from drawn_trees import awkward_tree, fit_of
 
 import sqltree
+from sqltree.export.text import visible
 from sqltree.options import Options, Resources
 
 COMMANDS = (
@@ -388,6 +390,19 @@ def test_users_text_is_neither_markup_nor_control_codes(folder):
         assert "\x1b" not in result.out + result.err
         assert "[red]\\x1b[31m" in result.out + result.err
     assert run("predict", "odd.csv", *model).rows[0]["prediction"] == f"{red}p"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_awkward_names_reach_the_terminal_as_text(folder, seed):
+    tree = awkward_tree(seed)
+    sqltree.Model(fit_of(tree)).save("odd.duckdb", "m")
+    shown = {
+        part: run("show", part, "--db", "odd.duckdb").out
+        for part in ("tree", "rules", "nodes", "candidates", "features")
+    }
+    assert "".join(shown.values()).replace("\n", "").isprintable()
+    assert len(shown["features"].splitlines()) == 1 + len(tree.features)
+    assert [f.name for f in tree.features if visible(f.name) not in shown["features"]] == []
 
 
 @pytest.mark.parametrize(

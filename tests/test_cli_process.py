@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 
 import duckdb
 import pytest
@@ -34,6 +35,13 @@ def test_training_and_storing_load_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in err.splitlines()}
     assert "duckdb" in imported
     assert not imported & {"pandas", "rich", "sklearn", "matplotlib", "pyarrow", "sqlglot"}
+
+
+@posix_only
+def test_a_dash_reads_standard_input(folder):
+    process = spawn("train", "-", *ROWS[1:], stdin=subprocess.PIPE)
+    out, err = process.communicate((folder / "rows.csv").read_text("utf-8"), timeout=60)
+    assert "x <= 19.5" in out, err
 
 
 def test_output_is_utf8_whatever_the_locale():

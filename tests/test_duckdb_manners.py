@@ -185,6 +185,13 @@ def test_a_truncated_parquet_file(connection, tmp_path):
         assert one_line(caught)
 
 
+def test_a_truncated_database(database, tmp_path):
+    (path := tmp_path / "cut.duckdb").write_bytes(database.read_bytes()[:20_000])
+    with pytest.raises(DataError, match="cut short or damaged") as caught:
+        sqltree.load(path)
+    assert one_line(caught)
+
+
 def test_an_unwritable_folder(database, tmp_path):
     folder = tmp_path / "closed"
     folder.mkdir(mode=0o500)

@@ -163,6 +163,16 @@ def test_row_order_holds_across_threads(tmp_path, n_splits):
     pd.testing.assert_frame_equal(duckdb.read_parquet(str(tmp_path / "out.parquet")).df(), expected)
 
 
+@pytest.mark.parametrize("missing", ["learned", "surrogate", "stop"])
+def test_a_file_of_labels_skips_no_test_that_matters(missing):
+    rng = random.Random(1)
+    model = random_model(rng, missing, 60, 2, ((0, 1), (2, 0)), features=FEATURES[:3])
+    frame = typed_frame(model._fit.tree, awkward_rows(model, rng, 2000))
+    model.predict_to(frame, written := io.StringIO())
+    found = pd.read_csv(io.StringIO(written.getvalue()))["prediction"]
+    assert found.tolist() == model.predict(frame).tolist()
+
+
 def test_twenty_thousand_leaves(tmp_path):
     rng = random.Random(0)
     model = random_model(rng, "spread", 20_000, 2, features=FEATURES[:2])

@@ -80,6 +80,7 @@ class Data(_CsvFlags):
     def files(self, paths: list[str]) -> Any:
         if self.spark is not None:
             return import_module("sqltree.engines.spark").read_parquet(self.spark, paths)
+        paths = ["/dev/stdin" if path == "-" else path for path in paths]
         where = paths[0] if len(paths) == 1 else paths
         reading = self._reading()
         return sqltree.csv(where, **reading) if reading else where

@@ -76,6 +76,10 @@ def _explained(error: duckdb.Error) -> SqltreeError:
     for pattern, remedy in _REMEDIES.items():
         if re.search(pattern, whole):
             return EngineError(f"{remedy} ({gist[:200]})" if "lock" in pattern else remedy)
+    if cut := re.search(r'not read enough bytes from file "(.*?)"', gist):
+        return DataError(f"{cut[1]} is cut short or damaged. Restore it, or write it again.")
+    if other := re.search(r'"(.*?)" exists, but it is not a valid DuckDB', gist):
+        return DataError(f"{other[1]} is not a valid DuckDB database. Choose another file.")
     if re.search(_DAMAGED_PARQUET, whole):
         return DataError(f"A Parquet file is cut short or damaged; write it again. ({gist[:300]})")
     return EngineError(gist[:500])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from sqltree.columns import Column
 from sqltree.data.cells import PLAIN_NUMBER
 from sqltree.data.spellings import missing_in
-from sqltree.tree import Tree
+from sqltree.tree import Tree, freeze, thaw
 
 
 def used_features(tree: Tree) -> list[int]:
@@ -30,3 +31,16 @@ def missing_numbers(column: Column) -> list[float]:
     """The numbers, such as -999, that the user declared to mean missing in training."""
     markers = missing_in(column.reading) if column.kind in ("number", "integer") else ()
     return [float(marker) for marker in markers if re.fullmatch(PLAIN_NUMBER, marker)]
+
+
+def for_labels(tree: Tree) -> Tree:
+    """A tree that predicts the same labels with fewer tests. Its nodes and shares differ."""
+    if tree.is_regression or spreads(tree):
+        return tree
+    drafts = thaw(tree.nodes)
+    for node_id in reversed(range(len(drafts))):
+        label = tree.predicted_class(node_id)
+        children = tree.nodes[node_id].children
+        if all(not drafts[c].children and tree.predicted_class(c) == label for c in children):
+            drafts[node_id].make_leaf()
+    return replace(tree, nodes=freeze(drafts[0]))

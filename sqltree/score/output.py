@@ -20,6 +20,7 @@ from sqltree.engines.connect import DEFAULT_RESOURCES, open_engine
 from sqltree.engines.duckdb import DuckDBEngine
 from sqltree.errors import UsageError, notice
 from sqltree.export.expressions import Expressions
+from sqltree.export.outcomes import for_labels
 from sqltree.files import whole_or_absent
 from sqltree.options import Resources
 from sqltree.score.relay import relayed
@@ -98,7 +99,7 @@ def with_predictions(dataset: Dataset, tree: Tree, proba: bool, node_id: bool = 
     expressions = Expressions(tree, dataset.engine.dialect, "prepared")
     return dataset.engine.render(
         "predict/output",
-        scored=scored(dataset, tree, with_inputs=True),
+        scored=scored(dataset, tree if proba or node_id else for_labels(tree), with_inputs=True),
         inputs=dataset.names,
         labels=[expressions.label(code) for code in range(len(classes))],
         answer=answer,

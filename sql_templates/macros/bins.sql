@@ -11,3 +11,6 @@
 
 {# Positions leave this much room between bins for the finer bins. #}
 {% set stride = 65536 %}
+
+{# The slots that a live bin owns when it is cut into `n_finer` parts. #}
+{% macro room(n_finer) %}{{ n_finer + n_finer // 2 + 2 }}{% endmacro %}

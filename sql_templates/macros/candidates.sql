@@ -176,7 +176,25 @@ picked AS (
 )
 {% endmacro %}
 
-{# The sums of the cells that precede each cell in the window `w`. #}
+{# The sums of the cells that precede each cell in the window `w`. Running sums are dear, so whole
+   counts share them, as the digits of one number. No score needs the squares before a cell. #}
 {% macro running(p) %}
-{% call(i) sums.each(p, "before_") %}(sum(s{{ i }}) OVER w) - s{{ i }}{% endcall %}
+{% set n_digits = 52 // p.count_bits %}
+{% call(i) sums.each(p, "before_") %}
+{% set place = i % n_digits %}
+{% if p.sums[i].measure == "q" %}
+{{ d.double(0) }}
+{% elif n_digits == 1 %}
+(sum(s{{ i }}) OVER w) - s{{ i }}
+{% else %}
+{% set total = packed(p, range(i - place, [i - place + n_digits, p.sums | length] | min)) %}
+floor({{ total }} / {{ digit(p, place) }}) - floor({{ total }} / {{ digit(p, place + 1) }}) * {{ digit(p, 1) }} - s{{ i }}
+{% endif %}
+{% endcall %}
+{% endmacro %}
+
+{% macro digit(p, place) %}{{ (2.0 ** (p.count_bits * place)) | literal }}{% endmacro %}
+
+{% macro packed(p, positions) %}
+(sum({% for i in positions %}s{{ i }} * {{ digit(p, loop.index0) }}{{ " + " if not loop.last else "" }}{% endfor %}) OVER w)
 {% endmacro %}

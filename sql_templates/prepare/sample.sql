@@ -19,7 +19,8 @@ seen AS (
 SELECT
     feature,
     count(*) AS n_values,
-    sum(CASE WHEN n = 1 THEN 1 ELSE 0 END) AS n_single,
+    CAST(sum(CASE WHEN n = 2 THEN 1 ELSE 0 END) AS INTEGER) AS n_double,
+    CAST(sum(CASE WHEN n = 1 THEN 1 ELSE 0 END) AS INTEGER) AS n_single,
     {{ d.double("max(n)") }} / {{ d.double("sum(n)") }} AS commonest,
     min(CASE WHEN share >= 0.25 THEN x END) AS lower_quartile,
     min(CASE WHEN share >= 0.5 THEN x END) AS median,

@@ -1,5 +1,5 @@
 {# The rows of `rows` after one step down the tree. `cuts` moves rows by a threshold. `tests` names
-   the categorical feature of a node and `levels` the child of each code; other rows stay. #}
+   the categorical feature of a node and `levels` the child at each origin + code; other rows stay. #}
 {% import "macros/work.sql" as work %}
 SELECT
     {{ work.carried(layout) }}
@@ -16,5 +16,5 @@ LEFT JOIN ({{ cuts.query }}) AS cuts ON cuts.node = {{ work.node(layout) }}
 {% endif %}
 {% if levels %}
 LEFT JOIN ({{ tests.query }}) AS tests ON tests.node = {{ work.node(layout) }}
-LEFT JOIN ({{ levels }}) AS levels ON levels.node = tests.node AND levels.code = {{ work.tested("tests", tests.features) }}
+LEFT JOIN ({{ levels }}) AS levels ON levels.address = tests.origin + {{ work.tested("tests", tests.features) }}
 {% endif %}

@@ -4,5 +4,4 @@ UPDATE {{ table }} AS work
 SET k = {{ work.key(layout, "levels.child") }}
 FROM ({{ tests.query }}) AS tests, ({{ levels }}) AS levels
 WHERE tests.node = {{ work.node(layout) }}
-    AND levels.node = {{ work.node(layout) }}
-    AND levels.code = {{ work.tested("tests", tests.features) }}
+    AND levels.address = tests.origin + {{ work.tested("tests", tests.features) }}

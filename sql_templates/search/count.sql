@@ -1,23 +1,25 @@
 {# Counts the rows of `table` by node, feature and value, or by bin where `shift` is given.
-   `keys` (k, node, label, sign) says which node each key adds to or subtracts from; `inherited` is
-   the parents' histogram, for the nodes that are found by subtraction.
+   `keys` (k, node, label, sign, width) says which node each key adds to or subtracts from; `inherited` is
+   the parents' histogram, for the nodes that are found by subtraction. Values that seldom repeat are
+   left `ungrouped`.
    One row per cell: node, feature, pos (NULL for missing values), x and the sums. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/bins.sql" as bins %}
 {% macro value(feature) %}{% if shift is none %}x{{ feature }}{% else %}b{{ feature }}{% endif %}{% endmacro %}
+{% set width = "" if shift is none else "width, " %}
 WITH
 node_keys AS ({{ keys.query }}),
 {% if stacked or d.counts_in_one_pass %}
 chosen AS (
     SELECT
-        node, label, sign, {{ sums.row_measures(p, table) }},
+        node, label, sign, {{ width }}{{ sums.row_measures(p, table) }},
         {% for feature in features %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
     FROM {{ table.rows }} AS work
     JOIN node_keys ON node_keys.k = work.k
     WHERE work.k BETWEEN {{ keys.first }} AND {{ keys.last }}
 ),
 counted AS (
-    {% call(feature) d.stack("chosen", ["node", "label", "sign", sums.measures(p)], features) %}
+    {% call(feature) d.stack("chosen", ["node", "label", "sign", sums.measures(p)] + ([] if shift is none else ["width"]), features) %}
     {{ d.double(value(feature)) if shift is none else value(feature) }}
     {% endcall +%}
 ),
@@ -31,12 +33,20 @@ by_key AS (
     {% endfor %}
 ),
 counted AS (
-    SELECT node, label, sign, {{ sums.measures(p) }}, feature, x
+    SELECT node, label, sign, {{ width }}{{ sums.measures(p) }}, feature, x
     FROM by_key
     JOIN node_keys ON node_keys.k = by_key.k
 ),
 {% endif %}
-{% if shift is none %}
+{% if shift is none and ungrouped %}
+summed AS (
+    SELECT
+        node, feature, CASE WHEN x IS NOT NULL THEN 0 END AS pos, x + 0 AS x,
+        {% call(i) sums.each(p) %}{{ sums.contribution(p.sums[i]) }}{% endcall +%}
+    FROM counted
+)
+SELECT * FROM summed
+{% elif shift is none %}
 summed AS (
     {# Adding zero turns -0.0 into 0.0. #}
     SELECT node, feature, CASE WHEN x IS NOT NULL THEN 0 END AS pos, x + 0 AS x, {{ sums.gathered(p) }}
@@ -45,18 +55,19 @@ summed AS (
 )
 SELECT * FROM summed
 {% else %}
-{% macro bin() %}CAST(x AS INTEGER){% if stacked or d.counts_in_one_pass %} >> {{ shift }}{% endif %}{% endmacro %}
+{# A bin's position is that of the first stored bin in it. #}
+{% macro position(stored_bin) %}({{ stored_bin }} & (256 - width)) * {{ bins.stride }}{% endmacro %}
+{% macro counted_bin() %}(CAST(x AS INTEGER){% if not (stacked or d.counts_in_one_pass) %} * {{ 2 ** shift }}{% endif %}){% endmacro %}
 parts AS (
     SELECT
-        node, feature, ({{ bin() }}) * {{ bins.stride }} AS pos,
+        node, feature, {{ position(counted_bin()) }} AS pos,
         {% call(i) sums.each(p) %}sign * {{ sums.contribution(p.sums[i]) }}{% endcall +%}
     FROM counted
 {% if inherited %}
     UNION ALL
-    SELECT
-        node, feature, (pos >> {{ 16 + shift - inherited.shift }}) * {{ bins.stride }}, {{ sums.listed(p) }}
-    FROM {{ inherited.table }}
-    WHERE node IN (SELECT node FROM node_keys WHERE sign < 0)
+    SELECT parents.node, feature, {{ position("(pos >> 16)") }}, {{ sums.listed(p) }}
+    FROM {{ inherited.table }} AS parents
+    JOIN (SELECT DISTINCT node, width FROM node_keys WHERE sign < 0) AS heirs ON heirs.node = parents.node
 {% endif %}
 ),
 summed AS (

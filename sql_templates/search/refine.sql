@@ -1,6 +1,7 @@
 {# The cells of `marked`, with each live one replaced by the `pulled` rows in it: by value if
    `to_values`, else by finer bin. `narrowed` says that the live cells are finer bins already. #}
 {% import "macros/sums.sql" as sums %}
+{% import "macros/bins.sql" as bins %}
 {% macro summed(measure) %}sum({{ measure }}){% endmacro %}
 SELECT node, feature, pos, cell, {{ d.double("NULL") }} AS x, alive, {{ sums.listed(p) }}
 FROM {{ marked }}
@@ -8,7 +9,7 @@ WHERE NOT alive
 {% if pulled %}
 UNION ALL
 SELECT
-    node, feature, pos{% if not narrowed %} + slot % {{ grain.room }}{% endif %}, slot,
+    node, feature, pos{% if not narrowed %} + slot % {{ bins.room(n_finer) }}{% endif %}, slot,
     {# Adding zero turns -0.0 into 0.0. #}
     {{ d.double("x" if to_values else "NULL") }} + 0, TRUE, {{ sums.listed(p, "fine_") }}
 FROM (
@@ -25,5 +26,5 @@ FROM (
     ) AS parts
     GROUP BY slot{{ ", x" if to_values else "" }}
 ) AS fine
-JOIN {{ marked }} AS live ON live.alive AND live.cell = {{ "slot" if narrowed else d.quotient("slot", grain.room) }}
+JOIN {{ marked }} AS live ON live.alive AND live.cell = {{ "slot" if narrowed else d.quotient("slot", bins.room(n_finer)) }}
 {% endif %}

@@ -19,9 +19,10 @@ class Squash:
     """The parameters of `macros/bins.sql`."""
 
     centre: float
-    spread: float  # a power of two
+    spread: float
     single: bool  # 32-bit arithmetic will do, and is faster
     repeats: bool  # some value is common enough that rows are best grouped by value
+    n_values: float  # an estimate, which errs low
 
     def suits(self, other: Squash) -> bool:
         return (
@@ -49,6 +50,8 @@ def squashes(
             spread=math.ldexp(1.0, max(-900, min(exponent, 900))),
             single=row["feature"] in single and abs(exponent) < 60,
             repeats=row["commonest"] > 0.02 or row["n_single"] < 0.8 * row["n_values"],
+            # Chao's estimate, from the values seen once and twice.
+            n_values=row["n_values"] + row["n_single"] ** 2 / (2 * row["n_double"] + 1),
         )
     return dict(sorted(found.items()))
 

@@ -43,6 +43,7 @@ class Scoring:
     positive: int = 0
     monotonic: tuple[tuple[int, int], ...] = ()  # feature, direction
     class_minimums: tuple[tuple[int, float], ...] = ()  # position in `sums`, least value
+    count_bits: int = 52  # fewer, if all sums are whole counts that fit in so many bits
 
     infinity: ClassVar[float] = math.inf
     missing_code: ClassVar[int] = 2**30  # stands for missing where that is one more category

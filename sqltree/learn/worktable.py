@@ -193,6 +193,7 @@ class WorkTable:
         cuts: list[dict[str, float]] = []
         tests: list[dict[str, float]] = []
         levels: list[dict[str, float]] = []
+        origin = 0  # each test's codes get addresses of their own
         for move in moves:
             test, node = move.test, {"node": move.node}
             if test.threshold is not None:
@@ -203,13 +204,14 @@ class WorkTable:
                     | {"low": low, "high": high, "missing": move.otherwise}
                 )
                 continue
-            tests.append(node | {"feature": test.feature})
+            tests.append(node | {"feature": test.feature, "origin": origin})
             levels.extend(
-                node | {"code": code, "child": child}
+                {"address": origin + code, "child": child}
                 for group, child in zip(test.groups, move.children, strict=False)
                 if child != move.node
                 for code in group
             )
+            origin += len(self.prepared.features[test.feature].levels or ())
         return {
             "layout": self.layout,
             "cuts": self._tests(cuts),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from sqltree.engines.base import Row
@@ -11,7 +12,7 @@ from sqltree.learn import prepare
 from sqltree.learn.bins import FEW_VALUES
 from sqltree.learn.inline import inline
 from sqltree.learn.scoring import Scoring
-from sqltree.learn.search.binned import N_BINS, BinnedSearch, shift_for
+from sqltree.learn.search.binned import BinnedSearch, n_bins
 from sqltree.learn.search.request import Request, keys, nodes_query
 from sqltree.learn.worktable import View
 from sqltree.sql import Sql
@@ -21,6 +22,7 @@ MOST_LEVELS_FOR_SUBSETS = 12
 # In a smaller node, bins would be nearly as many as rows.
 FEWEST_NODE_ROWS_TO_BIN = 300
 _FEWEST_ROWS_TO_GROUP_APART = 20_000
+_MOST_CELLS_TO_GROUP = 3_000_000
 _BYTES_PER_CELL, _BYTES_PER_SUM = 400, 100
 _MOST_BYTES_PER_STATEMENT = 2**30
 
@@ -36,7 +38,7 @@ class Finder:
         self._engine = prepared.engine
         self._features = list(prepared.layout.features if features is None else features)
         self._binnable = [f for f in self._features if f in prepared.squashes and not scoring.c45]
-        self._binned = BinnedSearch(prepared, scoring)
+        self._binned = BinnedSearch(prepared)
         memory = self._engine.memory_bytes
         cell_bytes = _BYTES_PER_CELL + _BYTES_PER_SUM * len(scoring.sums)
         self._most_cells = (
@@ -47,11 +49,20 @@ class Finder:
         """For nodes of these sizes, which ones to search together by bins."""
         large = [bool(self._binnable) and n >= FEWEST_NODE_ROWS_TO_BIN for n in n_stored]
         n_rows = sum(n for n, is_large in zip(n_stored, large, strict=True) if is_large)
-        if n_rows < prepare.FEWEST_ROWS_TO_BIN:
+        if n_rows < prepare.FEWEST_ROWS_TO_BIN or self._values_are_few(n_stored):
             return [False] * len(large)
         return (
             large if sum(n_stored) - n_rows >= prepare.FEWEST_ROWS_TO_BIN else [True] * len(large)
         )
+
+    def _values_are_few(self, n_stored: Sequence[int]) -> bool:
+        """Whether counting by value gathers rows so well that bins would not repay their steps."""
+        n_rows = sum(n_stored)
+        if not _FEWEST_ROWS_TO_GROUP_APART <= n_rows <= _MOST_CELLS_TO_GROUP / len(self._binnable):
+            return False
+        n_values = [self._prepared.squashes[feature].n_values for feature in self._binnable]
+        n_cells = sum(min(n, each) for n in n_stored for each in n_values)
+        return n_cells <= n_rows * len(n_values) / 4
 
     def best(
         self, view: View, requests: Sequence[Request], *, always: bool = False
@@ -63,10 +74,9 @@ class Finder:
             group = [r for r, is_large in zip(requests, large, strict=True) if is_large == by_bins]
             if not group or not self._features:
                 continue
-            n_bins = N_BINS >> shift_for(sum(r.n_stored for r in group) / len(group))
             binned = self._binnable if by_bins else []
             direct = sorted(set(self._features) - set(binned))
-            batches = self._node_batches(group, direct, n_bins * len(binned))
+            batches = self._node_batches(group, direct, len(binned))
             if len(batches) > 1:
                 self._binned.forget()
             for batch in batches:
@@ -93,7 +103,7 @@ class Finder:
         binned: Sequence[int],
         always: bool,
     ) -> list[Row]:
-        engine = self._engine
+        engine, p = self._engine, self._scoring_of(view, requests)
         nodes = nodes_query(engine, requests)
         groups = list(_batches(direct, lambda f: self._n_cells(requests, f), self._most_cells))
         queries = [q for group in groups for q in self._direct(view, requests, nodes, group)]
@@ -108,7 +118,7 @@ class Finder:
                 finished = engine.materialise(union, "best")
                 results = [finished]
                 scratch.append(finished)
-            query, tables = self._binned.candidates(view, requests, nodes, binned, finished)
+            query, tables = self._binned.candidates(p, view, requests, nodes, binned, finished)
             queries = [query]
             scratch.extend(tables)
         levels = [{"feature": f, "n_levels": self._n_levels(f)} for f in self._features]
@@ -132,7 +142,7 @@ class Finder:
         every: bool = False,
     ) -> Iterator[Sql]:
         """The queries that count these features value by value and score every candidate."""
-        p, engine = self.scoring, self._engine
+        p, engine = self._scoring_of(view, requests), self._engine
         by_template: dict[str, list[int]] = defaultdict(list)
         for feature in features:
             by_template[self._template(feature)].append(feature)
@@ -140,6 +150,7 @@ class Finder:
         n_rows = sum(request.n_stored for request in requests)
         for template, group in by_template.items():
             n_cells = sum(self._n_cells(requests, feature) for feature in group)
+            squashes = [self._prepared.squashes.get(feature) for feature in group]
             cells = engine.render(
                 "search/count",
                 p=p,
@@ -148,6 +159,7 @@ class Finder:
                 features=group,
                 shift=None,
                 stacked=n_rows < _FEWEST_ROWS_TO_GROUP_APART or n_cells > n_rows * len(group) / 4,
+                ungrouped=all(squash and not squash.repeats for squash in squashes),
             )
             most_levels = max(map(self._n_levels, group)) + 1
             yield engine.render(
@@ -160,6 +172,12 @@ class Finder:
                 max_levels=max(min(most_levels, MOST_LEVELS_FOR_SUBSETS), 2),
                 has_wide_features=most_levels > MOST_LEVELS_FOR_SUBSETS,
             )
+
+    def _scoring_of(self, view: View, requests: Sequence[Request]) -> Scoring:
+        if view.weighted or not self.scoring.n_classes:
+            return self.scoring
+        most_rows = max(request.n_stored for request in requests)
+        return replace(self.scoring, count_bits=most_rows.bit_length())
 
     def _template(self, feature: int) -> str:
         if not self._prepared.features[feature].is_categorical:
@@ -174,20 +192,23 @@ class Finder:
     def _most_values(self, feature: int) -> float:
         if self._prepared.features[feature].is_categorical:
             return self._n_levels(feature) + 1
+        if (squash := self._prepared.squashes.get(feature)) and squash.repeats:
+            return squash.n_values
         return 2 * FEW_VALUES if feature in self._prepared.few_valued else float("inf")
 
     def _n_cells(self, requests: Sequence[Request], feature: int) -> float:
-        return min(self._most_values(feature) * len(requests), sum(r.n_stored for r in requests))
+        most = self._most_values(feature)
+        return sum(min(most, request.n_stored) for request in requests)
 
     def _node_batches(
-        self, requests: Sequence[Request], direct: Sequence[int], n_binned_cells: int
+        self, requests: Sequence[Request], direct: Sequence[int], n_binned: int
     ) -> list[list[Request]]:
         bounded = [n for n in map(self._most_values, direct) if n < float("inf")]
         per_row, per_node = len(direct) - len(bounded), sum(bounded)
 
         def n_cells(request: Request) -> float:
             n = request.n_stored
-            return n_binned_cells + n * per_row + min(per_node, n * len(bounded))
+            return n_bins(n) * n_binned + n * per_row + min(per_node, n * len(bounded))
 
         return list(_batches(sorted(requests, key=lambda r: r.node), n_cells, self._most_cells))
 

@@ -46,9 +46,10 @@ def keys(
     engine: Engine,
     requests: Sequence[Request],
     n_labels: int,
+    widths: Mapping[int, int] | None = None,
     by_subtraction: frozenset[int] = frozenset(),
 ) -> Keys:
-    """Which keys of the work table count towards which node, and as which class."""
+    """Which keys of the work table count towards which node, as which class, in what bins."""
     rows = [
         {
             "k": source * n_labels + label,
@@ -56,6 +57,7 @@ def keys(
             "label": label if side is None else side,
             "sign": sign,
         }
+        | ({"width": widths[request.node]} if widths else {})
         for request in requests
         for source, side, sign in _sources(request, request.node in by_subtraction)
         for label in range(n_labels)

@@ -76,6 +76,12 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% macro smaller(a, b) %}least({{ a }}, {{ b }}){% endmacro %}
 {% macro by_code_point(text) %}{{ text }} COLLATE "C"{% endmacro %}
 
+{# An array of the expressions in the call block, and its item at a position counted from 0. #}
+{% macro array() %}(ARRAY[{{ caller() }}]){% endmacro %}
+{# Ends a subquery whose columns are dear, so that they are not worked out again after a join. #}
+{% macro kept_below_joins() %}OFFSET 0{% endmacro %}
+{% macro item(array, position) %}{{ array }}[{{ position }} + 1]{% endmacro %}
+
 {# The integers of a group that are not NULL, as text joined by commas in any order. #}
 {% macro listed(value) %}string_agg({{ d.text(value) }}, ','){% endmacro %}
 

@@ -48,6 +48,9 @@ CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
 {% endmacro %}
 {% macro quotient(dividend, divisor) %}CAST({{ dividend }} DIV {{ divisor }} AS INTEGER){% endmacro %}
 {% macro by_code_point(text) %}{{ text }}{% endmacro %}
+{% macro array() %}array({{ caller() }}){% endmacro %}
+{% macro kept_below_joins() %}{% endmacro %}
+{% macro item(array, position) %}{{ array }}[{{ position }}]{% endmacro %}
 {% macro listed(value) %}concat_ws(',', collect_list({{ d.text(value) }})){% endmacro %}
 {% macro each_number_below(stop) %}
 LATERAL VIEW explode(sequence(0, {{ stop }} - 1)) numbers AS number

@@ -6,6 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from sqltree.learn.bins import Squash
+from sqltree.learn.inline import inline
 from sqltree.learn.prepare import Prepared, power_of_two
 from sqltree.learn.scoring import Scoring
 from sqltree.learn.search.request import Request, keys
@@ -14,9 +16,11 @@ from sqltree.sql import Sql
 
 _STORED_BINS = 256
 _FEWEST_BINS = 8
-import os
 # A bound is useful when a bin's rows are few beside the square root of the node's.
-_BINS_PER_ROOT = float(os.environ.get("C",1))
+_BINS_PER_ROOT = 1.4
+# On a short table, planning a scan for each feature takes longer than the scans.
+_SHORT_TABLE = 250_000
+_MOST_SCANS = 12
 _MOST_FINER_BINS = 64
 # With fewer live rows than this, sorting them is quicker than another round of bounds.
 _FEWEST_ROWS_TO_NARROW = 60_000
@@ -65,6 +69,7 @@ class BinnedSearch:
         if live := engine.run("search/live_features", p=p, marked=marked):
             n_rows, n_live = (sum(row[name] for row in live) for name in ("size", "n_bins"))
             squashes = [(r["feature"], self._prepared.squashes[r["feature"]]) for r in live]
+            is_short = self._prepared.n_stored <= _SHORT_TABLE
             plain = p.measures == ["w"] and not view.weighted
             # A finer bin costs a few times as much as a row that is left to sort.
             n_finer = min(power_of_two(math.sqrt(n_rows / n_live) / 2), _MOST_FINER_BINS)
@@ -76,6 +81,8 @@ class BinnedSearch:
                 marked=marked,
                 keys=keys(engine, requests, self._prepared.layout.n_labels, histogram.widths),
                 squashes=squashes,
+                settings=self._settings(squashes),
+                in_one_pass=len(live) > _MOST_SCANS and is_short,
                 shift=histogram.shift,
                 **refine,
             )
@@ -98,6 +105,13 @@ class BinnedSearch:
         if self._last:
             self._engine.drop(self._last.table)
         self._last = None
+
+    def _settings(self, squashes: Sequence[tuple[int, Squash]]) -> Sql:
+        rows = [
+            {"feature": feature, "place": place, "centre": squash.centre, "spread": squash.spread}
+            for place, (feature, squash) in enumerate(squashes)
+        ]
+        return inline(self._engine, rows, doubles=["centre", "spread"])
 
     def _count(
         self, p: Scoring, view: View, requests: Sequence[Request], features: Sequence[int]

@@ -20,7 +20,7 @@ from sqltree.sql import Sql
 # With more than two classes, every subset of up to this many levels is tried.
 MOST_LEVELS_FOR_SUBSETS = 12
 # In a smaller node, bins would be nearly as many as rows.
-FEWEST_NODE_ROWS_TO_BIN = 300
+FEWEST_NODE_ROWS_TO_BIN = 128
 _FEWEST_ROWS_TO_GROUP_APART = 20_000
 _MOST_CELLS_TO_GROUP = 3_000_000
 _BYTES_PER_CELL, _BYTES_PER_SUM = 400, 100

@@ -68,21 +68,13 @@ class Validation:
 
     def choose(self, losses: Sequence[Loss], options: Options) -> int:
         step = self._best(losses, options.one_se)
-        if options.prune == "auto" and self.measure == "brier" and not options.one_se:
-            return self._most_accurate_from(step, losses)
-        return step
-
-    def _most_accurate_from(self, best: int, losses: Sequence[Loss]) -> int:
-        """The Brier score gives up small leaves that predict well but are too sure of it.
-
-        So a larger member wins if it makes fewer errors, and scores within a standard error.
-        """
-        enough = sum(self.error(losses[best]))
-        for step in range(best + 1, len(losses)):
-            is_better = losses[step].errors < losses[best].errors - _TIE * self.weight
-            if is_better and self.error(losses[step])[0] <= enough:
-                best = step
-        return best
+        if not step or options.one_se or (options.prune, self.measure) != ("auto", "brier"):
+            return step
+        # The Brier score gives up small leaves that predict well but are too sure of it. Errors
+        # are too noisy to tell whether to split at all, so they only argue for a larger tree.
+        sums = [loss.total + loss.errors for loss in losses[step:]]
+        enough = min(sums) + _TIE * self.weight
+        return step + next(more for more, total in enumerate(sums) if total <= enough)
 
     def _best(self, losses: Sequence[Loss], one_se: bool) -> int:
         errors = [self.error(loss) for loss in losses]

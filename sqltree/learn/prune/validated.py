@@ -24,6 +24,8 @@ class Validation:
         self.measure = measure
         self.weight = sum(arrivals.reached[root].stats.weight for root in roots)
         self.n = sum(arrivals.reached[root].stats.n for root in roots)
+        by_root = (arrivals.reached[root].stats.class_weights for root in roots)
+        self._class_weights = [sum(weights) for weights in zip(*by_root, strict=True)]
         self._as_leaf: dict[Draft, Loss] = {}
         self._stopped: dict[Draft, Loss] = {}
         for root in roots:
@@ -68,13 +70,18 @@ class Validation:
 
     def choose(self, losses: Sequence[Loss], options: Options) -> int:
         step = self._best(losses, options.one_se)
-        if not step or options.one_se or (options.prune, self.measure) != ("auto", "brier"):
+        if options.one_se or (options.prune, self.measure) != ("auto", "brier"):
             return step
-        # The Brier score gives up small leaves that predict well but are too sure of it. Errors
-        # are too noisy to tell whether to split at all, so they only argue for a larger tree.
+        # The Brier score gives up small leaves that predict well but are too sure of it.
         sums = [loss.total + loss.errors for loss in losses[step:]]
         enough = min(sums) + _TIE * self.weight
-        return step + next(more for more, total in enumerate(sums) if total <= enough)
+        larger = step + next(more for more, total in enumerate(sums) if total <= enough)
+        return larger if step or self._beats_guessing(losses[larger]) else 0
+
+    def _beats_guessing(self, loss: Loss) -> bool:
+        """Whether it errs clearly less than the commonest class does. Errors are noisy."""
+        missed = max(1 - max(self._class_weights) / self.weight, 0.0)
+        return loss.errors / self.weight < missed - 2 * math.sqrt(missed * (1 - missed) / self.n)
 
     def _best(self, losses: Sequence[Loss], one_se: bool) -> int:
         errors = [self.error(loss) for loss in losses]

@@ -2,7 +2,7 @@
    the bins that could hold the best cut of one of a node's best features. `finished` has the best
    gains of the features that needed no bins. `reopened` cells carry `alive` from an earlier round.
    One row per live bin, numbered by `cell`, per run of dead bins before one,
-   and per feature's missing rows. #}
+   and per feature's missing rows; for C4.5, one more per feature with the `ceiling` of its dead bins. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/bounds.sql" as bounds %}
 {% import "macros/candidates.sql" as candidates %}
@@ -47,21 +47,24 @@ tops AS (
 {% endif %}
 ),
 bars AS (
-    {# A bin must reach its own feature's best, and the last of the features that are wanted. #}
+    {# A bin must reach its own feature's best, and the last of the features that are wanted.
+       C4.5 also needs to know which lesser features count towards its average. #}
     SELECT
         node, feature,
         greatest(top, coalesce(nth_value(top, {{ p.n_candidates }}) OVER (
             PARTITION BY node ORDER BY top DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-        ), 0)) AS bar
+        ), 0){{ " / 8" if p.c45 else "" }}) AS bar
     FROM tops
 ),
+{% macro is_alive() %}
+(gain_bound >= bar - 3 * tolerance - 1e-10{% if not p.keeps_zero_gain %} AND gain_bound > tolerance / 2{% endif %})
+{% endmacro %}
 live AS (
     SELECT {{ "DISTINCT" if p.has_missing and p.missing == "learned" else "" }}
         scored.node, scored.feature, pos, {{ "cell, " if reopened else "" }}{{ sums.listed(p) }}, {{ sums.listed(p, "before_") }}
     FROM scored
     JOIN bars ON bars.node = scored.node AND bars.feature = scored.feature
-    WHERE gain_bound >= bar - 3 * tolerance - 1e-10
-    {% if not p.keeps_zero_gain %} AND gain_bound > tolerance / 2{% endif +%}
+    WHERE {{ is_alive() }}
 ),
 gaps AS (
     SELECT
@@ -71,12 +74,21 @@ gaps AS (
     WINDOW w AS (PARTITION BY node * {{ p.n_features }} + feature ORDER BY pos)
 )
 SELECT
-    node, feature, pos, TRUE AS alive, {{ sums.listed(p) }},
+    node, feature, pos, TRUE AS alive, {{ sums.listed(p) }}, {{ d.double(0) }} AS ceiling,
     {{ "" if reopened else "CAST(row_number() OVER (ORDER BY node, feature, pos) AS INTEGER) AS" }} cell
 FROM live
 UNION ALL
-SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, NULL FROM gaps WHERE {{ sums.plain_weight(p, "") }} > 0
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, 0, NULL FROM gaps WHERE {{ sums.plain_weight(p, "") }} > 0
 {% if p.has_missing %}
 UNION ALL
-SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, NULL FROM cells WHERE pos IS NULL
+SELECT node, feature, pos, FALSE, {{ sums.listed(p) }}, 0, NULL FROM cells WHERE pos IS NULL
+{% endif %}
+{% if p.c45 %}
+UNION ALL
+SELECT
+    scored.node, scored.feature, NULL, FALSE, {% call(i) sums.each(p) %}0{% endcall %},
+    max(CASE WHEN NOT {{ is_alive() }} THEN gain_bound ELSE 0 END) + 1e-10, NULL
+FROM scored
+JOIN bars ON bars.node = scored.node AND bars.feature = scored.feature
+GROUP BY scored.node, scored.feature
 {% endif %}

@@ -1,8 +1,7 @@
 {# Ranks the `candidates` (each feature's best) of every node. One row for the winner and each rival.
-   Scores within the node's tolerance of the top tie, and the earlier column wins. A node that has
-   no winner has no rows, unless `always`. #}
-{% import "macros/sums.sql" as sums %}
-{% import "macros/criteria.sql" as criteria %}
+   Scores within the node's tolerance of the top tie, and the earlier column wins; the rivals follow
+   by gain. A node that has no winner has no rows, unless `always`. #}
+{% import "macros/c45.sql" as c45 %}
 WITH
 nodes AS ({{ nodes }}),
 candidates AS ({{ candidates }}),
@@ -10,17 +9,9 @@ corrected AS (
     SELECT
         candidates.*, tolerance,
 {% if p.by_ratio %}
-        {# C4.5 leaves features with very many levels out of the average, unless all are such. #}
-        n_levels < many_levels OR {{ p.fewest_levels }} >= many_levels AS is_averaged,
-        n_levels,
+        {{ c45.is_averaged(p) }} AS is_averaged, n_levels,
 {% endif %}
-{% if p.c45 %}
-        {# A threshold pays for having been the best of many. #}
-        gain0 - ln({{ d.double("n_cuts") }}) / {{ criteria.ln_2() }} * row_weight / {{ sums.plain_weight(p, "all_") }}
-{% else %}
-        gain0
-{% endif %}
-        AS gain
+        gain0{% if p.c45 %} - {{ c45.correction(p, "n_cuts") }}{% endif %} AS gain
     FROM candidates
     JOIN nodes ON nodes.node = candidates.node
 {% if p.by_ratio %}
@@ -31,13 +22,11 @@ scored AS (
 {% if p.by_ratio %}
     SELECT
         corrected.*, gain / (split_info + 1e-300) AS score,
-        {% macro is_candidate() %}(n_levels > 0 OR gain > tolerance){% endmacro %}
-        {{ is_candidate() }} AND coalesce(
-            gain >= avg(CASE WHEN is_averaged AND {{ is_candidate() }} THEN gain END) OVER (PARTITION BY node) - 0.001, FALSE
-        ) AS is_eligible
+        {% macro average() %}avg(CASE WHEN is_averaged AND {{ c45.is_candidate("gain") }} THEN gain END) OVER (PARTITION BY node){% endmacro %}
+        {{ c45.is_candidate("gain") }} AND {{ c45.reaches("gain", average()) }} AS is_eligible
     FROM corrected
     {% if not always %}
-    WHERE {{ is_candidate() }}
+    WHERE {{ c45.is_candidate("gain") }}
     {% endif %}
 {% else %}
     SELECT corrected.*, gain AS score, TRUE AS is_eligible FROM corrected
@@ -50,16 +39,20 @@ compared AS (
     WHERE score > tolerance
 {% endif %}
 ),
-ranked AS (
+won AS (
     SELECT
         compared.*,
+        min(CASE WHEN is_eligible AND score >= top - tolerance THEN feature END) OVER (PARTITION BY node) AS winner
+    FROM compared
+),
+ranked AS (
+    SELECT
+        won.*,
         row_number() OVER (
             PARTITION BY node
-            ORDER BY
-                CASE WHEN is_eligible AND score >= top - tolerance THEN feature END NULLS LAST,
-                is_eligible DESC, floor(score / tolerance + 0.318) DESC, feature
+            ORDER BY CASE WHEN feature = winner THEN 0 ELSE 1 END, floor(gain / tolerance + 0.318) DESC, feature
         ) AS standing
-    FROM compared
+    FROM won
 {% if not always %}
     WHERE top IS NOT NULL
 {% endif %}

@@ -64,6 +64,7 @@ class Limits:
         if scoring.c45:
             terms["min_size"] *= self.row_weight
             terms["tolerance"] = C45_TOLERANCE
+            terms["n_stored"] = totals.n_stored
             terms["row_weight"] = self.row_weight
             terms["n_classes"] = sum(weight > 0 for weight in self.whole.stats.class_weights)
         if scoring.monotonic:

@@ -56,7 +56,10 @@ class BinnedSearch:
         features: Sequence[int],
         finished: Sql | None,
     ) -> tuple[Sql, list[Sql]]:
-        """A query for the best cuts of all `features` that could rank, and the tables it reads."""
+        """A query for the best cuts of all `features` that could rank, and the tables it reads.
+
+        The first table has the marked bins.
+        """
         engine = self._engine
         histogram = self._count(p, view, requests, features)
         bound = {"p": p, "nodes": nodes, "finished": finished}
@@ -88,7 +91,8 @@ class BinnedSearch:
             )
             refine["pulled"] = pulled = engine.materialise(query, "pulled")
             tables.append(pulled)
-            if n_rows >= _FEWEST_ROWS_TO_NARROW:
+            # The cuts among all pulled rows give C4.5 a useful floor on their number.
+            if n_rows >= _FEWEST_ROWS_TO_NARROW and not p.c45:
                 cells = engine.render("search/refine", marked=marked, to_values=False, **refine)
                 marked = engine.materialise(
                     engine.render("search/bound", cells=cells, reopened=True, **bound), "marked"

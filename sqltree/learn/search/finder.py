@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from sqltree.engines.base import Row
@@ -13,6 +14,7 @@ from sqltree.learn.bins import FEW_VALUES
 from sqltree.learn.inline import inline
 from sqltree.learn.scoring import Scoring
 from sqltree.learn.search.binned import BinnedSearch, n_bins
+from sqltree.learn.search.doubts import settle
 from sqltree.learn.search.request import Request, keys, nodes_query
 from sqltree.learn.worktable import View
 from sqltree.sql import Sql
@@ -37,7 +39,7 @@ class Finder:
         self._prepared = prepared
         self._engine = prepared.engine
         self._features = list(prepared.layout.features if features is None else features)
-        self._binnable = [f for f in self._features if f in prepared.squashes and not scoring.c45]
+        self._binnable = [f for f in self._features if f in prepared.squashes]
         self._binned = BinnedSearch(prepared)
         memory = self._engine.memory_bytes
         cell_bytes = _BYTES_PER_CELL + _BYTES_PER_SUM * len(scoring.sums)
@@ -70,6 +72,8 @@ class Finder:
         """Each node's winner and rivals; if `always`, even where none is good enough to win."""
         found: dict[int, list[Row]] = defaultdict(list)
         large = self.worth_binning([request.n_stored for request in requests])
+        if self.scoring.c45 and (always or self.scoring.keeps_zero_gain):
+            large = [False] * len(large)  # every feature's corrected gain is wanted
         for by_bins in (True, False):
             group = [r for r, is_large in zip(requests, large, strict=True) if is_large == by_bins]
             if not group or not self._features:
@@ -105,6 +109,9 @@ class Finder:
     ) -> list[Row]:
         engine, p = self._engine, self._scoring_of(view, requests)
         nodes = nodes_query(engine, requests)
+        levels = inline(
+            engine, [{"feature": f, "n_levels": self._n_levels(f)} for f in self._features]
+        )
         groups = list(_batches(direct, lambda f: self._n_cells(requests, f), self._most_cells))
         queries = [q for group in groups for q in self._direct(view, requests, nodes, group)]
         results: list[Sql] = []
@@ -119,19 +126,37 @@ class Finder:
                 results = [finished]
                 scratch.append(finished)
             query, tables = self._binned.candidates(p, view, requests, nodes, binned, finished)
-            queries = [query]
             scratch.extend(tables)
-        levels = [{"feature": f, "n_levels": self._n_levels(f)} for f in self._features]
+            if p.c45:
+                rough = engine.materialise(query, "rough")
+                sort = partial(self._sorted, view, requests, nodes)
+                query, exact = settle(
+                    engine, p, rough, results, sort, nodes=nodes, marked=tables[0], levels=levels
+                )
+                results = [*results, *exact]
+                scratch += [rough, *exact]
+            queries = [query]
         rows = engine.run(
             "search/choose",
             p=self.scoring,
             nodes=nodes,
             candidates=engine.render("search/union", queries=queries, tables=results),
-            levels=inline(engine, levels) if self.scoring.by_ratio else None,
+            levels=levels,
             always=always,
         )
         engine.drop(*scratch)
         return rows
+
+    def _sorted(
+        self, view: View, requests: Sequence[Request], nodes: Sql, feature: int, at: set[int]
+    ) -> list[Sql]:
+        """Tables with the exhaustive search's best cut of one feature at some of the nodes."""
+        chosen = [request for request in requests if request.node in at]
+        return [
+            self._engine.materialise(query, "best")
+            for batch in self._node_batches(chosen, [feature], 0)
+            for query in self._direct(view, batch, nodes, [feature])
+        ]
 
     def _direct(
         self,

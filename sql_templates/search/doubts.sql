@@ -1,0 +1,104 @@
+{# C4.5 corrects a gain by the number of cuts, which only a sort of the whole feature tells. This
+   lists the (node, feature) pairs to sort next; once there are none, sorting more would change
+   neither a winner nor a rival. `sorted` has the pairs done so far, `settled` the exact candidates,
+   `rough` the best cuts in the live
+   bins, and `marked` a `ceiling` on the gain in the dead ones. #}
+{% import "macros/sums.sql" as sums %}
+{% import "macros/criteria.sql" as criteria %}
+{% import "macros/c45.sql" as c45 %}
+{% macro over_node(aggregate) %}({{ aggregate }} OVER (PARTITION BY node)){% endmacro %}
+WITH
+nodes AS ({{ nodes }}),
+{% if settled %}
+settled AS ({{ settled }}),
+{% endif %}
+binned AS (
+    SELECT
+        node, feature, max(ceiling) AS ceiling,
+        sum(CASE WHEN pos IS NULL THEN {{ sums.weight(p, "") }} ELSE 0 END) AS absent
+    FROM {{ marked }} AS marked
+    WHERE NOT EXISTS (SELECT 1 FROM ({{ sorted }}) AS sorted WHERE sorted.node = marked.node AND sorted.feature = marked.feature)
+    GROUP BY node, feature
+),
+found AS (
+    SELECT
+        binned.*, gain0, split_info, n_cuts, absent / {{ sums.weight(p, "all_") }} AS absent_share,
+        coalesce(gain0 > ceiling + 2 * tolerance, FALSE) AS is_best
+    FROM binned
+    JOIN nodes ON nodes.node = binned.node
+    LEFT JOIN {{ rough }} AS rough ON rough.node = binned.node AND rough.feature = binned.feature
+),
+ranges AS (
+    SELECT
+        found.node, feature, FALSE AS is_settled,
+        coalesce(gain0 - tolerance - {{ c45.correction(p, "n_stored") }}, 0) AS low_gain,
+        CASE WHEN is_best THEN gain0 ELSE greatest(coalesce(gain0, 0) + tolerance, ceiling) END
+            - {{ c45.correction(p, "coalesce(n_cuts, 1)") }} AS high_gain,
+        CASE WHEN is_best THEN split_info ELSE
+            -({{ criteria.x_ln_x("absent_share") }} + {{ criteria.x_ln_x("abs(1 - absent_share)") }}) / {{ criteria.ln_2() }}
+        END AS low_info,
+        CASE WHEN is_best THEN split_info ELSE 2 END AS high_info
+    FROM found
+    JOIN nodes ON nodes.node = found.node
+{% if settled %}
+    UNION ALL
+    SELECT settled.node, feature, TRUE, gain0 - {{ c45.correction(p, "n_cuts") }}, gain0 - {{ c45.correction(p, "n_cuts") }}, split_info, split_info
+    FROM settled
+    JOIN nodes ON nodes.node = settled.node
+{% endif %}
+),
+possible AS (
+    SELECT
+        ranges.*, tolerance, {{ c45.is_candidate("low_gain") }} AS is_sure,
+        {{ c45.is_averaged(p) if p.by_ratio else "TRUE" }} AS is_averaged,
+        CASE WHEN low_gain > 30 * tolerance THEN low_gain ELSE 0 END AS ranking_gain
+    FROM ranges
+    JOIN nodes ON nodes.node = ranges.node
+    JOIN ({{ levels }}) AS levels ON levels.feature = ranges.feature
+    WHERE {{ c45.is_candidate("high_gain") }}
+),
+compared AS (
+    SELECT
+        possible.*,
+        coalesce(nth_value(ranking_gain, {{ p.n_candidates }}) OVER (
+            PARTITION BY node ORDER BY ranking_gain DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+        ), 0) AS last_rival,
+        {{ over_node("sum(CASE WHEN is_averaged AND is_sure THEN low_gain ELSE 0 END)") }}
+            / nullif({{ over_node("count(CASE WHEN is_averaged THEN 1 END)") }}, 0) - 1e-12 AS low_average,
+        greatest(
+            {{ over_node("avg(CASE WHEN is_averaged AND is_sure THEN high_gain END)") }},
+            {{ over_node("max(CASE WHEN is_averaged AND NOT is_sure THEN high_gain END)") }}
+        ) + 1e-12 AS high_average,
+        {{ over_node("count(CASE WHEN is_averaged AND is_sure THEN 1 END)") }} > 0 AS has_average
+    FROM possible
+),
+judged AS (
+    SELECT
+        compared.*,
+        {{ c45.reaches("high_gain", "low_average") }} AS may_qualify,
+        is_sure AND has_average AND {{ c45.reaches("low_gain", "high_average") }} AS qualifies
+    FROM compared
+),
+contenders AS (
+    SELECT
+        judged.*,
+        {{ "may_qualify" if p.by_ratio else "FALSE" }} AND high_gain / (abs(low_info) + 1e-200) + 3 * tolerance
+            >= {{ over_node("max(CASE WHEN qualifies THEN low_gain / (high_info + 1e-200) ELSE 0 END)") }} AS may_win
+    FROM judged
+),
+needs AS (
+    {# Each step is likely to make the later ones needless. #}
+    SELECT
+        node, feature,
+        CASE
+            WHEN is_settled THEN NULL
+            WHEN high_gain + 3 * tolerance >= last_rival THEN 1
+            WHEN may_win THEN 2
+            WHEN {{ over_node("count(CASE WHEN may_win AND NOT qualifies THEN 1 END)") }} > 0
+                THEN CASE WHEN is_sure THEN 4 ELSE 3 END
+        END AS step
+    FROM contenders
+)
+SELECT node, feature
+FROM (SELECT needs.*, {{ over_node("min(step)") }} AS next_step FROM needs) AS ordered
+WHERE step = next_step

@@ -64,6 +64,8 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 
 {# Whether counting many columns is best done in one pass, rather than one GROUP BY each. #}
 {% set counts_in_one_pass = false %}
+{# Whether a scan reads whole rows, whichever columns it needs. #}
+{% set stores_by_row = false %}
 {% macro single(value) %}CAST({{ value }} AS REAL){% endmacro %}
 {# Whether 32-bit floats may be worked on as they are, with no error on underflow. #}
 {% set has_single_arithmetic = true %}

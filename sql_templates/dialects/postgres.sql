@@ -24,6 +24,7 @@ CASE WHEN isfinite({{ moment }}) THEN CAST(extract(epoch FROM {{ moment }}) * 10
 {% endmacro %}
 
 {% set has_single_arithmetic = false %}
+{% set stores_by_row = true %}
 
 {# Scoring and exported SQL. Without OFFSET, a subquery's expression is copied to each use. #}
 {% macro computed_once() %}OFFSET 0{% endmacro %}

@@ -1,7 +1,7 @@
 {# Counts the rows of `table` by node, feature and value, or by bin where `shift` is given.
    `keys` (k, node, label, sign, width) says which node each key adds to or subtracts from; `inherited` is
    the parents' histogram, for the nodes that are found by subtraction. Values that seldom repeat are
-   left `ungrouped`.
+   left `ungrouped`. `is_minority` says that most rows are not wanted.
    One row per cell: node, feature, pos (NULL for missing values), x and the sums. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/bins.sql" as bins %}
@@ -24,18 +24,31 @@ counted AS (
     {% endcall +%}
 ),
 {% else %}
+{% set sifted = shift is not none and features | length > 2 and (is_minority or d.stores_by_row) %}
+{% if sifted %}
+{# Picks the rows once for all features. #}
+{% macro key() %}{% if keys.last - keys.first < 256 %}CAST(k - {{ keys.first }} AS {{ d.bin_type() }}){% else %}k{% endif %}{% endmacro %}
+sifted AS MATERIALIZED (
+    SELECT
+        {{ key() }} AS k, {% for feature in features %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
+        {{ ", w" if table.weighted else "" }}{{ ", n" if table.counted else "" }}{{ "" if p.n_classes else ", t" }}
+    FROM {{ table.rows }} AS work
+    WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}
+),
+{% endif %}
 by_key AS (
     {% for feature in features %}
     {% set grouped = value(feature) if shift is none else bins.stored(feature, shift) %}
     SELECT {{ feature }} AS feature, k, {{ d.double(grouped) if shift is none else grouped }} AS x, {{ sums.group_measures(p, table) }}
-    FROM {{ table.rows }} AS work WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }} GROUP BY k, {{ grouped }}
+    FROM {% if sifted %}sifted{% else %}{{ table.rows }} AS work WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}{% endif +%}
+    GROUP BY k, {{ grouped }}
     {{ "UNION ALL" if not loop.last else "" }}
     {% endfor %}
 ),
 counted AS (
     SELECT node, label, sign, {{ width }}{{ sums.measures(p) }}, feature, x
     FROM by_key
-    JOIN node_keys ON node_keys.k = by_key.k
+    JOIN node_keys ON node_keys.k{% if sifted and keys.last - keys.first < 256 %} - {{ keys.first }}{% endif %} = by_key.k
 ),
 {% endif %}
 {% if shift is none and ungrouped %}

@@ -132,6 +132,7 @@ class BinnedSearch:
             features=features,
             shift=_shift(widths),
             stacked=False,
+            is_minority=bool(heirs),
             inherited=last if heirs else None,
         )
         table = self._engine.materialise(query, "histogram")

@@ -7,7 +7,10 @@
 {% endmacro %}
 
 {% macro parsed(cell) %}
-{% if cell.spelling %}{{ spellings.parsed(text(cell), cell.spelling) }}{% else %}{{ text(cell) }}{% endif %}
+{% if not cell.spelling %}{{ text(cell) }}
+{% elif cell.spelling.style == "plain" and not cell.missing %}{{ spellings.padded_number(d.text(cell.input)) }}
+{% else %}{{ spellings.parsed(text(cell), cell.spelling) }}
+{% endif %}
 {% endmacro %}
 
 {# The column in a type of the engine's own, as a `where` predicate sees it. #}

@@ -9,6 +9,13 @@ nullif(trim({{ d.text(text) }}), '')
 {% endif %}
 {% endmacro %}
 
+{# The "plain" style on text that is not cleaned yet. Trimming costs more than the cast. #}
+{% macro padded_number(text) %}
+CASE WHEN NOT contains({{ text }}, '_')
+    THEN coalesce(TRY_CAST({{ text }} AS DOUBLE), TRY_CAST(trim({{ text }}) AS DOUBLE))
+END
+{% endmacro %}
+
 {# Digits in groups of three (or India's two), signed in front, behind, or by brackets. #}
 {% macro grouped_number(text, decimal, thousands) %}
 {% set mark = "[" ~ decimal ~ "]" %}

@@ -21,7 +21,13 @@ parsed AS (
         place,
         cell,
         {% for spelling in spellings %}
-        {{ read.amount("cell", spelling) }} AS amount_{{ loop.index0 }},
+        {% if spelling.family in ("date", "time") and not spelling.date_format %}
+        {# A number fits none of these, and is quicker to rule out than their patterns. #}
+        CASE WHEN TRY_CAST(cell AS DOUBLE) IS NULL THEN {{ read.amount("cell", spelling) }} END
+        {% else %}
+        {{ read.amount("cell", spelling) }}
+        {% endif %}
+            AS amount_{{ loop.index0 }},
         {% endfor %}
         count(*) AS n
     FROM stacked

@@ -4,6 +4,8 @@
    A row with a frequency is dealt as that many rows, `plan.lump` at a time. #}
 {% macro fraction(value) %}({{ value }} - {{ d.rounded_down(value) }}){% endmacro %}
 {% macro stirred(position) %}coalesce({{ d.double(column(position)) }}, -7.25) * {{ (0.25 + (position + 1) * 0.6180339887498949 % 0.7) | literal }}{% endmacro %}
+{# Summed in batches, since a parser nests as deep as a chain of terms is long. #}
+{% macro stirred_sum(positions) %}0{% for position in positions %} + {{ fraction(stirred(position)) }}{% endfor %}{% endmacro %}
 {% macro column(position) %}x{{ position }}{% endmacro %}
 {% macro content() %}
 {% for position in features %}x{{ position }} NULLS LAST, {% endfor %}{{ "y" if is_regression else "label" }}{{ ", w" if has_weight else "" }}
@@ -16,7 +18,7 @@ WITH
 hashed AS {{ d.inlined }} (
     SELECT
         encoded.*,
-        CAST(floor({{ (2.0 ** 38) | literal }} * (0{% for position in features %} + {{ fraction(stirred(position)) }}{% endfor %})) AS BIGINT) AS content_hash
+        CAST(floor({{ (2.0 ** 38) | literal }} * (0{% for some in features | batch(100) %} + ({{ stirred_sum(some) }}){% endfor %})) AS BIGINT) AS content_hash
     FROM {{ encoded }} AS encoded
 ),
 {% if has_frequency %}

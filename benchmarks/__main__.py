@@ -11,10 +11,12 @@ from functools import cache
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from benchmarks import accuracy, data, display
-from benchmarks.cases import CASES, Case, Check
+from benchmarks import accuracy, data, display, servers
+from benchmarks.cases import CASES as LOCAL_CASES
+from benchmarks.cases import Case, Check
 from benchmarks.runner import RESULTS, TOOLS, Runner, save_json
 
+CASES = LOCAL_CASES | servers.CASES
 _NAMES = [*CASES, "accuracy"]
 
 

@@ -85,7 +85,7 @@ def _figures(run: Measurement) -> list[str]:
         _duration(run.seconds),
         spread if len(run.times) > 1 else "",
         str(len(run.times)),
-        f"{run.peak_mb:,.0f}",
+        f"{run.peak_mb:,.0f}" if run.peak_mb else "",
         f"{run.leaves:,}" if run.leaves else "",
     ]
 

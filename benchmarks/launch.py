@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
@@ -73,7 +73,7 @@ def load_parquet(connection: Any, table: str, path: Path) -> None:
 
 
 @contextmanager
-def spark_cluster(megabytes: int = 1024, **settings: str) -> Iterator[Any]:
+def spark_cluster(megabytes: int = 1024, settings: Mapping[str, str] | None = None) -> Iterator[Any]:
     """A session with two executor processes of one core each, on the loopback address."""
     import pyspark
     from pyspark.sql import SparkSession
@@ -101,7 +101,7 @@ def spark_cluster(megabytes: int = 1024, **settings: str) -> Iterator[Any]:
                 "spark.ui.enabled": "false",
                 "spark.ui.showConsoleProgress": "false",
                 "spark.sql.warehouse.dir": f"{folder}/warehouse",
-                **settings,
+                **(settings or {}),
             }
         )
         session = builder.getOrCreate()

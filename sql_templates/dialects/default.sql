@@ -113,3 +113,5 @@ FROM {{ source }}
 {% endmacro %}
 {# Marks a CTE that is cheaper to work out at each use than to keep. #}
 {% set inlined = "NOT MATERIALIZED" %}
+{# Whether a CTE is planned again for each use, so that a window is cheaper than a self-join. #}
+{% set copies_ctes = false %}

@@ -43,6 +43,7 @@ CAST(unix_micros(CAST(concat('1970-01-01 ', CAST({{ column }} AS STRING), 'Z') A
 {% set counts_in_one_pass = true %}
 {% set has_single_arithmetic = false %}
 {% set inlined = "" %}
+{% set copies_ctes = true %}
 {% macro rounded_down(value) %}
 CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
 {% endmacro %}
@@ -56,12 +57,29 @@ CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
 LATERAL VIEW explode(sequence(0, {{ stop }} - 1)) numbers AS number
 {% endmacro %}
 
+{# VALUES are joined without a job of their own, but many of them are slow to parse. #}
 {% macro inline(columns) %}
+{% set n_rows = columns[0][2] | length %}
+{% if n_rows * columns | length <= 3000 %}
+SELECT * FROM VALUES
+{% for row in range(n_rows) %}
+    ({% for _, is_integer, values in columns %}{{ number(values[row], is_integer) }}{{ "" if loop.last else ", " }}{% endfor %}){{ "" if loop.last else "," }}
+{% endfor %}
+AS given ({{ columns | map("first") | join }})
+{% else %}
 SELECT inline(arrays_zip(
 {% for name, is_integer, values in columns %}
     CAST(split('{{ values | numbers }}', ',') AS ARRAY<{{ "INTEGER" if is_integer else "DOUBLE" }}>){{ "," if not loop.last else "" }}
 {% endfor %}
 )) AS ({{ columns | map("first") | join }})
+{% endif %}
+{% endmacro %}
+{% macro number(value, is_integer) %}
+{% if value is none %}CAST(NULL AS {{ "INTEGER" if is_integer else "DOUBLE" }})
+{% elif is_integer %}{{ [value] | numbers }}
+{% elif value | abs <= 1e308 %}{{ [value] | numbers }}D
+{% else %}{{ value | literal }}
+{% endif %}
 {% endmacro %}
 
 {% macro stack(source, carried, features) %}

@@ -142,18 +142,27 @@ scored AS (
     WHERE {{ is_allowed(p) }}
 ),
 tops AS (
+{% if d.copies_ctes %}
+    SELECT *, max(gain0) OVER (PARTITION BY node, feature) AS top, count(*) OVER (PARTITION BY node, feature) AS n_cuts
+    FROM scored
+{% else %}
     SELECT node, feature, max(gain0) AS top, count(*) AS n_cuts
     FROM scored
     GROUP BY node, feature
+{% endif %}
 ),
 placed AS (
     SELECT
-        scored.*, n_cuts,
+        scored.*, {{ "" if d.copies_ctes else "n_cuts," }}
         row_number() OVER (
             PARTITION BY scored.node, scored.feature ORDER BY ordering, below, variant
         ) AS place
+{% if d.copies_ctes %}
+    FROM tops AS scored
+{% else %}
     FROM scored
     JOIN tops ON tops.node = scored.node AND tops.feature = scored.feature
+{% endif %}
 {% if not every %}
     WHERE gain0 >= top - tolerance
 {% endif %}

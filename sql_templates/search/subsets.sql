@@ -74,7 +74,7 @@ halves AS (
 {{ candidates.picked(p, every) }},
 members AS (
     SELECT
-        picked.node, picked.feature, place, CAST(x AS INTEGER) AS code,
+        picked.*, CAST(x AS INTEGER) AS code,
         CASE
             WHEN variant = 2 THEN TRUE
             WHEN picked.ordering = -1 THEN {{ is_member("CAST(below AS INTEGER)", "seat") }}
@@ -83,17 +83,13 @@ members AS (
     FROM picked
     JOIN running ON running.node = picked.node AND running.feature = picked.feature
     WHERE running.ordering = picked.ordering OR (variant = 2 AND running.ordering = -1)
-),
-groupings AS (
-    SELECT
-        node, feature, place,
-        {{ d.listed("CASE WHEN goes_left THEN code END") }} AS left_codes,
-        {{ d.listed("CASE WHEN NOT goes_left THEN code END") }} AS right_codes
-    FROM members
-    GROUP BY node, feature, place
 )
+{% macro candidate() %}
+node, feature, {{ candidates.gain_columns(p) }}, split_info, {{ caller() }} place, variant, lean, missing_weight, below, above
+{% endmacro %}
 SELECT
-    node, feature, {{ candidates.gain_columns(p) }}, split_info, 1 AS n_cuts, place, variant, lean,
-    missing_weight, below, above, left_codes, right_codes
-FROM picked
-JOIN groupings USING (node, feature, place)
+    {% call candidate() %}1 AS n_cuts,{% endcall %},
+    {{ d.listed("CASE WHEN goes_left THEN code END") }} AS left_codes,
+    {{ d.listed("CASE WHEN NOT goes_left THEN code END") }} AS right_codes
+FROM members
+GROUP BY {% call candidate() %}{% endcall +%}

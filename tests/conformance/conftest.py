@@ -7,6 +7,14 @@ from servers import Postgres, Spark
 
 from benchmarks import launch
 
+# On tables this small, Java's optimising compiler would take more time than all the queries.
+_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC"
+_QUICK_START = {
+    "spark.driver.extraJavaOptions": _JAVA,
+    "spark.executor.extraJavaOptions": _JAVA,
+    "spark.sql.codegen.cache.maxEntries": "2000",
+}
+
 
 @pytest.fixture(scope="session")
 def postgres_server():
@@ -24,7 +32,7 @@ def spark_session():
     pytest.importorskip("pyarrow")
     if not shutil.which("java"):
         pytest.skip("Java is not installed")
-    with launch.spark_cluster() as session:
+    with launch.spark_cluster(settings=_QUICK_START) as session:
         yield session
 
 

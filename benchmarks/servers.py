@@ -1,0 +1,141 @@
+"""The cases that run on a server. Both sides of each comparison share it, and this process."""
+
+from __future__ import annotations
+
+import logging
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqltree
+from benchmarks import data, launch
+from benchmarks.cases import Case, Check
+from benchmarks.runner import Measurement
+
+_ROWS = 1_000_000
+_DEPTH = 8
+_EXECUTOR_MEGABYTES = 2048
+
+
+def postgres(case: Case) -> None:
+    import psycopg
+
+    with launch.postgres_server() as url, psycopg.connect(url, autocommit=True) as connection:
+        for name, path, target in _tables(case):
+            launch.load_parquet(connection, name, path)
+            ours, theirs = f"{name}: sqltree", f"{name}: export, scikit-learn"
+            fits = {
+                ours: partial(_fit, sqltree.table(name, connection), target),
+                theirs: partial(_export_and_fit, connection, name, target),
+            }
+            _time(case, fits, repeats=1)
+            case.faster(ours, theirs, None)
+
+
+def spark(case: Case) -> None:
+    with launch.spark_cluster(_EXECUTOR_MEGABYTES) as session:
+
+        def read(path: Path) -> Any:
+            return session.read.parquet(str(path))
+
+        small = read(case.table(rows=_ROWS // 10))
+        for warm_up in (_fit, _fit_mllib):  # Java compiles as it goes, which favours later runs
+            warm_up(small, "y")
+        for name, path, target in _tables(case):
+            ours, theirs = f"{name}: sqltree", f"{name}: MLlib"
+            fits = {
+                ours: partial(_fit, read(path), target),
+                theirs: partial(_fit_mllib, read(path), target),
+            }
+            _time(case, fits, case.runner.repeats)
+            case.time_within(ours, theirs, 3)
+        few, many = (_driver_megabytes(rows) for rows in (small, read(case.table(rows=_ROWS))))
+    target = "driver memory, ten times the rows: under 1.25×"
+    case.checks.append(Check(target, f"{few:,.0f} MB, then {many:,.0f} MB", many < 1.25 * few))
+
+
+def _tables(case: Case) -> list[tuple[str, Path, str]]:
+    return [("flights", case.flights(), "late"), ("table", case.table(rows=_ROWS), "y")]
+
+
+def _time(case: Case, fits: Mapping[str, Callable[[], int]], repeats: int) -> None:
+    """The runs take turns. Each returns its number of leaves."""
+    times: dict[str, list[float]] = {label: [] for label in fits}
+    for _ in range(repeats):
+        for label, fit in fits.items():
+            start = time.perf_counter()
+            leaves = fit()
+            times[label].append(time.perf_counter() - start)
+            case.measurements[label] = Measurement(times[label], leaves=leaves)
+
+
+def _fit(source: Any, target: str) -> int:
+    model = sqltree.train(source, target, prune="none", max_depth=_DEPTH)
+    return int(model.nodes["is_leaf"].sum())
+
+
+def _export_and_fit(connection: Any, table: str, target: str) -> int:
+    import pandas as pd
+    from psycopg.sql import SQL, Identifier
+    from sklearn.compose import make_column_transformer
+    from sklearn.preprocessing import OneHotEncoder
+    from sklearn.tree import DecisionTreeClassifier
+
+    statement = SQL("COPY {} TO STDOUT (FORMAT csv, HEADER)").format(Identifier(table))
+    with tempfile.TemporaryFile() as file:
+        with connection.cursor().copy(statement) as copy:
+            file.writelines(copy)
+        file.seek(0)
+        features = pd.read_csv(file)
+    labels = features.pop(target)
+    text = [name for name in features if name in data.FLIGHT_CATEGORIES]
+    encoder = make_column_transformer((OneHotEncoder(), text), remainder="passthrough")
+    model = DecisionTreeClassifier(max_depth=_DEPTH, random_state=0)
+    return int(model.fit(encoder.fit_transform(features), labels).get_n_leaves())
+
+
+def _fit_mllib(rows: Any, target: str) -> int:
+    from pyspark.ml import Pipeline
+    from pyspark.ml.classification import DecisionTreeClassifier
+    from pyspark.ml.feature import StringIndexer, VectorAssembler
+
+    codes = {name: f"{name}_code" for name in rows.columns if name in data.FLIGHT_CATEGORIES}
+    inputs = [codes.get(name, name) for name in rows.columns if name != target]
+    indexer = StringIndexer(inputCols=list(codes), outputCols=list(codes.values()))
+    stages = [
+        *([indexer] if codes else []),
+        VectorAssembler(inputCols=inputs, outputCol="features"),
+        DecisionTreeClassifier(maxDepth=_DEPTH, maxBins=256, seed=0),
+    ]
+    fitted = Pipeline(stages=stages).fit(rows.withColumn("label", rows[target].cast("double")))
+    return int(fitted.stages[-1].numNodes + 1) // 2
+
+
+def _driver_megabytes(rows: Any) -> float:
+    """Java's largest live heap between two statements of a fit, plus Python's peak allocation."""
+    runtime = rows.sparkSession._jvm.java.lang.Runtime.getRuntime()
+    heaps = []
+
+    class Probe(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            runtime.gc()
+            heaps.append(runtime.totalMemory() - runtime.freeMemory())
+
+    log, probe = logging.getLogger("sqltree.sql"), Probe()
+    log.addHandler(probe)
+    log.setLevel(logging.DEBUG)
+    tracemalloc.start()
+    try:
+        _fit(rows, "y")
+        return float(max(heaps) + tracemalloc.get_traced_memory()[1]) / 1e6
+    finally:
+        tracemalloc.stop()
+        log.setLevel(logging.NOTSET)
+        log.removeHandler(probe)
+
+
+CASES = {"postgres": postgres, "spark": spark}

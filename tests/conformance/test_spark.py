@@ -1,0 +1,80 @@
+"""What is particular to Spark: frames, jobs, and storing without transactions."""
+
+import os
+import signal
+import threading
+import time
+
+import pandas as pd
+import pytest
+from command import run
+from labelled_frames import frame, grown
+from random_fits import TARGETS, random_fit
+
+import sqltree
+from sqltree.model import Model
+
+pytestmark = [
+    pytest.mark.xdist_group("spark"),
+    pytest.mark.filterwarnings("ignore::sqltree.errors.SqltreeWarning"),
+]
+
+
+def test_a_spark_frame_comes_back_as_a_spark_frame(spark):
+    spark.put(data := frame(0, holes=0.1).rename_axis("id").reset_index())
+    model, rows = grown(data), spark.connection.table("t").cache()
+    answers = [model.predict(rows), model.predict_proba(rows), model.apply(rows)]
+    assert rows.storageLevel.useMemory
+    labels, shares, nodes = (answer.orderBy("id").toPandas() for answer in answers)
+    rows.unpersist(blocking=True)
+    pd.testing.assert_frame_equal(labels, data.assign(prediction=model.predict(data)))
+    assert shares["probability_bad"].tolist() == model.predict_proba(data)["bad"].tolist()
+    assert nodes["node_id"].tolist() == model.apply(data).tolist()
+    answers[0].write.saveAsTable("later")
+    assert spark.sql("SELECT count(prediction) FROM later") == [(len(data),)]
+
+
+def test_the_command_line_reads_parquet_through_spark(spark, tmp_path):
+    spark.put(data := frame(0)[["x", "y"]])
+    common = ["--spark", spark.connection.sparkContext.master, "--db", tmp_path / "m.duckdb"]
+    run("train", tmp_path / "t", *common, "--target", "y", "--max-depth", 1, "--prune", "none")
+    model = sqltree.load(tmp_path / "m.duckdb")
+    assert model.to_sql() == grown(data, features=["x"], max_depth=1).to_sql()
+    run("predict", tmp_path / "t", *common, "--output-table", "scored")
+    printed = run("predict", "--query", "SELECT x FROM t", *common).rows
+    expected = sorted(zip(data["x"], model.predict(data), strict=True))
+    assert sorted(spark.sql("SELECT x, prediction FROM scored")) == expected
+    assert sorted((float(row["x"]), row["prediction"]) for row in printed) == expected
+    assert "absent" in run("predict", tmp_path / "absent", *common, status=1).err
+    assert "absent" in run("predict", "--table", "absent", *common, status=1).err
+
+
+def test_a_half_written_model_is_never_visible(spark, tmp_path):
+    model = Model(fit := random_fit(0, TARGETS[0]))
+    blocker = spark.connection.conf.get("spark.sql.warehouse.dir").removeprefix("file:")
+    blocker += f"/{spark.schema}.db/sqltree_nodes"
+    os.makedirs(f"{blocker}/in-the-way")
+    with pytest.raises(sqltree.SqltreeError, match="sqltree_nodes"):
+        model.save(spark.connection, "m")
+    assert spark.sql("SELECT count(*) > 0 FROM sqltree_classes") == [(True,)]
+    assert sqltree.list_models(spark.connection).empty
+    os.rmdir(f"{blocker}/in-the-way")
+    os.rmdir(blocker)
+    model.save(spark.connection, "m")
+    assert sqltree.load(spark.connection)._fit == fit
+
+
+def test_ctrl_c_cancels_the_jobs(spark):
+    tracker = spark.connection.sparkContext.statusTracker()
+    endless = "SELECT id AS x, 1 AS y FROM range(1000000000000) WHERE sha(string(id)) = ''"
+
+    def interrupt():
+        while not tracker.getActiveJobsIds():
+            time.sleep(0.05)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        sqltree.train(sqltree.query(endless, spark.connection), "y")
+    # Both cores are free again, or this would wait for ever.
+    assert spark.sql("SELECT count(*) FROM range(0, 9, 1, 2)") == [(9,)]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import threading
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import (
     AbstractContextManager,
     ExitStack,
@@ -15,7 +16,7 @@ from contextlib import (
     suppress,
 )
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqltree.engines.base import SQL_LOG, Engine, Storage
 from sqltree.errors import EngineError, UsageError, missing_library, notice
@@ -24,10 +25,13 @@ from sqltree.sql import Sql
 
 try:
     from py4j.protocol import Py4JError
+    from pyspark import inheritable_thread_target
     from pyspark.errors import PySparkException
     from pyspark.sql import DataFrame, SparkSession
 except ImportError:
     raise missing_library("pyspark", "Spark") from None
+
+T = TypeVar("T")
 
 _SETTINGS = {
     "spark.sql.variable.substitute": "false",  # a column's name may hold ${...}
@@ -36,6 +40,8 @@ _SETTINGS = {
     "spark.sql.adaptive.enabled": "false",  # it plans again, and starts a job, at every shuffle
     "spark.sql.codegen.maxFields": "400",
     "spark.sql.broadcastTimeout": "-1",
+    "spark.sql.autoBroadcastJoinThreshold": "4MB",  # work tables are joined without a shuffle
+    "spark.sql.requireAllClusterKeysForCoPartition": "false",  # spares a shuffle between steps
 }
 _PARTITIONS = "spark.sql.shuffle.partitions"
 
@@ -162,6 +168,7 @@ class SparkEngine(Engine):
     def __init__(self, spark: SparkSession) -> None:
         super().__init__()
         self.spark = spark
+        self._waiter = ThreadPoolExecutor(1)
         self._kept: dict[Sql, Any] = {}  # each temporary table's blocks, as a Java RDD
 
     def frame(self, query: Sql) -> DataFrame:
@@ -170,9 +177,30 @@ class SparkEngine(Engine):
             return self.spark.sql(query)
 
     def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
-        with plain_errors():
-            frame = self.frame(statement)
+        def collect() -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
+            frame = self.spark.sql(statement)
             return frame.columns, frame.collect()
+
+        return self._cancellable(collect)
+
+    def _cancellable(self, action: Callable[[], T]) -> T:
+        """At Ctrl-C, a thread that is waiting on Java cannot also tell it to stop. So another
+        thread waits."""
+        context = self.spark.sparkContext
+
+        def tagged() -> T:
+            context.addJobTag(self._prefix)
+            return action()
+
+        with plain_errors():
+            running = self._waiter.submit(inheritable_thread_target(self.spark)(tagged))
+            try:
+                return cast(T, running.result())
+            except KeyboardInterrupt:
+                while not running.done():  # its job may have yet to start
+                    context.cancelJobsWithTag(self._prefix)
+                    wait([running], timeout=0.2)
+                raise
 
     def batches(self, query: Sql, size: int) -> Generator[Sequence[Sequence[Any]], None, None]:
         SQL_LOG.debug("%s", query)
@@ -204,13 +232,18 @@ class SparkEngine(Engine):
     def materialise(self, query: Sql, purpose: str) -> Sql:
         """A checkpoint: unlike a cache it forgets its query, so plans do not grow with the tree."""
         SQL_LOG.debug("%s", query)
-        with plain_errors():
-            frame = self.frame(query)
-            is_durable = self.spark.sparkContext.getCheckpointDir() is not None
-            kept = frame.checkpoint() if is_durable else frame.localCheckpoint()
+        is_durable = self.spark.sparkContext.getCheckpointDir() is not None
+
+        def keep() -> Sql:
+            frame = self.spark.sql(query)
+            kept = frame.checkpoint(False) if is_durable else frame.localCheckpoint(False)
             table = self.register(kept, purpose)
+            # Noted before it is filled, so that a job that fails leaves no blocks behind.
             self._kept[table] = kept._jdf.logicalPlan().rdd()
-        return table
+            self._kept[table].doCheckpoint()
+            return table
+
+        return self._cancellable(keep)
 
     def drop(self, *tables: Sql) -> None:
         with plain_errors():
@@ -219,8 +252,16 @@ class SparkEngine(Engine):
                 self.spark._jsparkSession.sessionState().catalog().dropTempView(table.strip("`"))
                 self._temporary.remove(table)
                 if (blocks := self._kept.pop(table, None)) is not None:
-                    blocks.unpersist(False)
+                    self._release(blocks)
+
+    def _release(self, blocks: Any) -> None:
+        blocks.unpersist(False)
+        if (folder := blocks.getCheckpointFile()).isDefined():
+            context: Any = self.spark.sparkContext
+            path = context._jvm.org.apache.hadoop.fs.Path(folder.get())
+            path.getFileSystem(context._jsc.hadoopConfiguration()).delete(path, True)
 
     def close(self) -> None:
+        self._waiter.shutdown(wait=False)
         with suppress(EngineError):  # a stopped session holds nothing
             super().close()

@@ -66,7 +66,7 @@ def test_a_half_written_model_is_never_visible(spark, tmp_path):
 
 def test_ctrl_c_cancels_the_jobs(spark):
     tracker = spark.connection.sparkContext.statusTracker()
-    endless = "SELECT id AS x, 1 AS y FROM range(1000000000000) WHERE sha(string(id)) = ''"
+    slow = "SELECT id AS x, 1 AS y FROM range(300000000) WHERE sha(string(id)) = ''"
 
     def interrupt():
         while not tracker.getActiveJobsIds():
@@ -75,6 +75,7 @@ def test_ctrl_c_cancels_the_jobs(spark):
 
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        sqltree.train(sqltree.query(endless, spark.connection), "y")
-    # Both cores are free again, or this would wait for ever.
-    assert spark.sql("SELECT count(*) FROM range(0, 9, 1, 2)") == [(9,)]
+        sqltree.train(sqltree.query(slow, spark.connection), "y")
+    while tracker.getActiveJobsIds():
+        time.sleep(0.05)
+    assert tracker.getJobInfo(max(tracker.getJobIdsForGroup())).status == "FAILED"

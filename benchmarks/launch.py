@@ -73,7 +73,9 @@ def load_parquet(connection: Any, table: str, path: Path) -> None:
 
 
 @contextmanager
-def spark_cluster(megabytes: int = 1024, settings: Mapping[str, str] | None = None) -> Iterator[Any]:
+def spark_cluster(
+    megabytes: int = 1024, settings: Mapping[str, str] | None = None
+) -> Iterator[Any]:
     """A session with two executor processes of one core each, on the loopback address."""
     import pyspark
     from pyspark.sql import SparkSession

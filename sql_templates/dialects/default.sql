@@ -115,3 +115,9 @@ FROM {{ source }}
 {% set inlined = "NOT MATERIALIZED" %}
 {# Whether a CTE is planned again for each use, so that a window is cheaper than a self-join. #}
 {% set copies_ctes = false %}
+{# One number sorts faster than two. #}
+{% macro per_feature(p) %}PARTITION BY node * {{ p.n_features }} + feature{% endmacro %}
+{# For engines that spread rows over machines: a `table` that one task can handle, and after
+   SELECT, the joined `tables` that are small enough to send to every machine. #}
+{% macro few_rows(table) %}{{ table }}{% endmacro %}
+{% macro broadcast(tables) %}{% endmacro %}

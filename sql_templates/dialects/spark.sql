@@ -44,12 +44,17 @@ CAST(unix_micros(CAST(concat('1970-01-01 ', CAST({{ column }} AS STRING), 'Z') A
 {% set has_single_arithmetic = false %}
 {% set inlined = "" %}
 {% set copies_ctes = true %}
+{# These are the keys of the steps around it, which then need no shuffle. #}
+{% macro per_feature(p) %}PARTITION BY node, feature{% endmacro %}
+{% macro few_rows(table) %}(SELECT /*+ COALESCE(1) */ * FROM {{ table }}){% endmacro %}
+{% macro broadcast(tables) %}/*+ BROADCAST({{ tables }}) */{% endmacro %}
 {% macro rounded_down(value) %}
 CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
 {% endmacro %}
 {% macro quotient(dividend, divisor) %}CAST({{ dividend }} DIV {{ divisor }} AS INTEGER){% endmacro %}
 {% macro by_code_point(text) %}{{ text }}{% endmacro %}
-{% macro array() %}array({{ caller() }}){% endmacro %}
+{# Unquoted, the word makes Spark read a later >> as the end of a type. #}
+{% macro array() %}`array`({{ caller() }}){% endmacro %}
 {% macro kept_below_joins() %}{% endmacro %}
 {% macro item(array, position) %}{{ array }}[{{ position }}]{% endmacro %}
 {% macro listed(value) %}concat_ws(',', collect_list({{ d.text(value) }})){% endmacro %}
@@ -87,6 +92,8 @@ SELECT
 {% for column in carried %}
     {{ column }},
 {% endfor %}
-    stack({{ features | length }}{% for feature in features %}, {{ feature }}, {{ caller(feature) }}{% endfor %}) AS (feature, x)
+    `array`({{ features | join }})[stacked_at] AS feature,
+    x
 FROM {{ source }}
+LATERAL VIEW posexplode(`array`({% for feature in features %}{{ caller(feature) }}{{ "" if loop.last else ", " }}{% endfor %})) stacked AS stacked_at, x
 {% endmacro %}

@@ -14,7 +14,7 @@ running AS (
     SELECT cells.*, {{ candidates.running(p) }}
     FROM cells
     WHERE pos IS NOT NULL
-    WINDOW w AS (PARTITION BY node * {{ p.n_features }} + feature ORDER BY pos ROWS UNBOUNDED PRECEDING)
+    WINDOW w AS ({{ d.per_feature(p) }} ORDER BY pos ROWS UNBOUNDED PRECEDING)
 ),
 sides AS (
     SELECT
@@ -60,7 +60,7 @@ bars AS (
 (gain_bound >= bar - 3 * tolerance - 1e-10{% if not p.keeps_zero_gain %} AND gain_bound > tolerance / 2{% endif %})
 {% endmacro %}
 live AS (
-    SELECT {{ "DISTINCT" if p.has_missing and p.missing == "learned" else "" }}
+    SELECT {{ d.broadcast("bars") }} {{ "DISTINCT" if p.has_missing and p.missing == "learned" else "" }}
         scored.node, scored.feature, pos, {{ "cell, " if reopened else "" }}{{ sums.listed(p) }}, {{ sums.listed(p, "before_") }}
     FROM scored
     JOIN bars ON bars.node = scored.node AND bars.feature = scored.feature
@@ -71,7 +71,7 @@ gaps AS (
         node, feature, pos - 1 AS pos,
         {% call(i) sums.each(p) %}before_s{{ i }} - coalesce(lag(before_s{{ i }} + s{{ i }}) OVER w, 0){% endcall +%}
     FROM live
-    WINDOW w AS (PARTITION BY node * {{ p.n_features }} + feature ORDER BY pos)
+    WINDOW w AS ({{ d.per_feature(p) }} ORDER BY pos)
 )
 SELECT
     node, feature, pos, TRUE AS alive, {{ sums.listed(p) }}, {{ d.double(0) }} AS ceiling,

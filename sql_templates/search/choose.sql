@@ -57,4 +57,4 @@ ranked AS (
     WHERE top IS NOT NULL
 {% endif %}
 )
-SELECT * FROM ranked WHERE standing <= {{ p.n_candidates }} ORDER BY node, standing
+SELECT * FROM {{ d.few_rows("ranked") }} AS ranked WHERE standing <= {{ p.n_candidates }} ORDER BY node, standing

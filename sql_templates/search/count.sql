@@ -78,9 +78,9 @@ parts AS (
     FROM counted
 {% if inherited %}
     UNION ALL
-    SELECT parents.node, feature, {{ position("(pos >> 16)") }}, {{ sums.listed(p) }}
+    SELECT {{ d.broadcast("heirs") }} parents.node, feature, {{ position("(pos >> 16)") }}, {{ sums.listed(p) }}
     FROM {{ inherited.table }} AS parents
-    JOIN (SELECT DISTINCT node, width FROM node_keys WHERE sign < 0) AS heirs ON heirs.node = parents.node
+    JOIN (SELECT DISTINCT node, width FROM {{ d.few_rows("node_keys") }} AS node_keys WHERE sign < 0) AS heirs ON heirs.node = parents.node
 {% endif %}
 ),
 summed AS (

@@ -17,7 +17,7 @@ live AS (
         {{ d.double(n_finer) }} / width AS fineness,
         {# Stored bins are rounded to nearest, so their rows start half a bin early. #}
         cell * {{ bins.room(n_finer) }} + {{ n_finer // 2 + 1 }} - {{ d.quotient(scaled_start(), "width") }} AS origin
-    FROM {{ marked }} AS marked
+    FROM {{ d.few_rows(marked) }} AS marked
     JOIN node_keys ON node_keys.node = marked.node
     JOIN (VALUES {% for part in range(32) %}({{ part }}){{ "" if loop.last else ", " }}{% endfor %}) AS parts (part) ON part < (width >> {{ shift }})
     WHERE alive
@@ -36,13 +36,13 @@ listed AS (
     {{ d.kept_below_joins() }}
 ),
 picked AS (
-    SELECT
+    SELECT {{ d.broadcast("wanted") }}
         feature, listed.k, {% for measure in measures %}{{ measure | name }}, {% endfor +%}
         {{ d.item("bins", "place") }} AS bin, {{ d.double(d.item("xs", "place")) }} AS x
     FROM listed
     JOIN wanted ON wanted.k = listed.k
 )
-SELECT
+SELECT {{ d.broadcast("live") }}
     origin + CAST(fineness * {{ bins.squashed("x", "centre", "spread", "127 * spread") }} AS INTEGER) AS slot,
     label, x{% for measure in measures %}, {{ measure | name }}{% endfor +%}
 FROM picked

@@ -8,7 +8,7 @@ FROM {{ marked }}
 WHERE NOT alive
 {% if pulled %}
 UNION ALL
-SELECT
+SELECT {{ d.broadcast("live") }}
     node, feature, pos{% if not narrowed %} + slot % {{ bins.room(n_finer) }}{% endif %}, slot,
     {# Adding zero turns -0.0 into 0.0. #}
     {{ d.double("x" if to_values else "NULL") }} + 0, TRUE, {{ sums.listed(p, "fine_") }}
@@ -17,7 +17,7 @@ FROM (
     FROM (
     {% if to_values %}
         SELECT pulled.*{{ "" if measured else ", 1 AS w" }} FROM {{ pulled }} AS pulled
-        {% if narrowed %}WHERE slot IN (SELECT cell FROM {{ marked }} WHERE alive){% endif +%}
+        {% if narrowed %}WHERE slot IN (SELECT {{ d.broadcast("marked") }} cell FROM {{ marked }} AS marked WHERE alive){% endif +%}
     {% else %}
         SELECT slot, label, {% for measure in p.measures %}{{ summed(measure | name) if measured else "count(*)" }} AS {{ measure | name }}{{ "" if loop.last else ", " }}{% endfor +%}
         FROM {{ pulled }} AS pulled

@@ -9,7 +9,7 @@ running AS (
     SELECT node, feature, 0 AS ordering, lag(x) OVER in_order AS below, x AS above, {{ candidates.running(p) }}
     FROM cells
     WHERE pos IS NOT NULL
-    {% macro order() %}PARTITION BY node * {{ p.n_features }} + feature ORDER BY {{ "pos, " if refined else "" }}x{% endmacro %}
+    {% macro order() %}{{ d.per_feature(p) }} ORDER BY {{ "pos, " if refined else "" }}x{% endmacro %}
     WINDOW in_order AS ({{ order() }}), w AS ({{ order() }} ROWS UNBOUNDED PRECEDING)
 ),
 halves AS (

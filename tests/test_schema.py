@@ -108,7 +108,7 @@ def test_a_fold_column_of_any_kind_is_no_feature():
 
 def test_limits():
     frame = pd.DataFrame({"x": np.arange(110_000), "y": np.arange(110_000) % 2})
-    with pytest.raises(DataError, match=r"more than 1,000 classes.*task='regression'"):
+    with pytest.raises(DataError, match=r"more than 400 classes.*task='regression'"):
         sqltree.train(frame, "x", task="classification")
     with pytest.raises(DataError, match="more than 50,000 categories"):
         sqltree.train(frame.assign(x="k" + (frame.x // 2).astype(str)), "y")

@@ -16,7 +16,10 @@ chosen AS (
         {% for feature in features %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
     FROM {{ table.rows }} AS work
     JOIN node_keys ON node_keys.k = work.k
+    {# Without these constants, Spark's compiled code serves every level. #}
+    {% if not d.counts_in_one_pass %}
     WHERE work.k BETWEEN {{ keys.first }} AND {{ keys.last }}
+    {% endif %}
 ),
 counted AS (
     {% call(feature) d.stack("chosen", ["node", "label", "sign", sums.measures(p)] + ([] if shift is none else ["width"]), features) %}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import (
     AbstractContextManager,
@@ -39,9 +39,16 @@ _SETTINGS = {
     "spark.sql.constraintPropagation.enabled": "false",  # slow to plan, over many columns
     "spark.sql.adaptive.enabled": "false",  # it plans again, and starts a job, at every shuffle
     "spark.sql.codegen.maxFields": "400",
+    "spark.sql.codegen.hugeMethodLimit": "8000",  # Java only interprets a longer method
     "spark.sql.broadcastTimeout": "-1",
     "spark.sql.autoBroadcastJoinThreshold": "4MB",  # work tables are joined without a shuffle
     "spark.sql.requireAllClusterKeysForCoPartition": "false",  # spares a shuffle between steps
+}
+# Generating and compiling a statement's code takes longer than interpreting it on so few rows.
+_MOST_ROWS_TO_INTERPRET = 100_000
+_INTERPRETED = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
 }
 _PARTITIONS = "spark.sql.shuffle.partitions"
 
@@ -73,6 +80,7 @@ _REMEDIES = {
 _LOANS: dict[SparkSession, ExitStack] = {}
 _BORROWERS: Counter[SparkSession] = Counter()
 _LOANS_LOCK = threading.Lock()
+_SWITCH = threading.Lock()
 
 
 def session(master: str) -> SparkSession:
@@ -129,9 +137,7 @@ def _tuned(spark: SparkSession) -> Iterator[None]:
                 settings = dict(_SETTINGS)
                 if spark.conf.get(_PARTITIONS, None) is None:  # it is 200, whatever the cluster
                     settings[_PARTITIONS] = str(spark.sparkContext.defaultParallelism)
-                for name, value in settings.items():
-                    undo.callback(_put_back, spark, name, spark.conf.get(name, None))
-                    spark.conf.set(name, value)
+                _change(spark, settings, undo)
         yield
     finally:
         with _LOANS_LOCK:
@@ -154,6 +160,13 @@ def open_spark_frame(
         yield engine, engine.render("read/table", parts=[view]), frame.columns
 
 
+def _change(spark: SparkSession, settings: Mapping[str, str], undo: ExitStack) -> None:
+    with plain_errors():
+        for name, value in settings.items():
+            undo.callback(_put_back, spark, name, spark.conf.get(name, None))
+            spark.conf.set(name, value)
+
+
 def _put_back(spark: SparkSession, name: str, value: str | None) -> None:
     with suppress(EngineError), plain_errors():
         if value is None:
@@ -169,6 +182,7 @@ class SparkEngine(Engine):
         super().__init__()
         self.spark = spark
         self._waiter = ThreadPoolExecutor(1)
+        self._sizes: dict[Sql, int] = {}
         self._kept: dict[Sql, Any] = {}  # each temporary table's blocks, as a Java RDD
 
     def frame(self, query: Sql) -> DataFrame:
@@ -181,7 +195,18 @@ class SparkEngine(Engine):
             frame = self.spark.sql(statement)
             return frame.columns, frame.collect()
 
-        return self._cancellable(collect)
+        with self._suited_to(statement):
+            return self._cancellable(collect)
+
+    @contextmanager
+    def _suited_to(self, statement: Sql) -> Iterator[None]:
+        sizes = [size for table, size in self._sizes.items() if table in statement]
+        with ExitStack() as undo:
+            # Of two threads that share a session, only one may change it back and forth.
+            if sizes and sum(sizes) <= _MOST_ROWS_TO_INTERPRET and _SWITCH.acquire(blocking=False):
+                undo.callback(_SWITCH.release)
+                _change(self.spark, _INTERPRETED, undo)
+            yield
 
     def _cancellable(self, action: Callable[[], T]) -> T:
         """At Ctrl-C, a thread that is waiting on Java cannot also tell it to stop. So another
@@ -240,10 +265,13 @@ class SparkEngine(Engine):
             table = self.register(kept, purpose)
             # Noted before it is filled, so that a job that fails leaves no blocks behind.
             self._kept[table] = kept._jdf.logicalPlan().rdd()
-            self._kept[table].doCheckpoint()
+            if is_durable:  # counting first would run the query twice
+                self._kept[table].doCheckpoint()
+            self._sizes[table] = self._kept[table].count()
             return table
 
-        return self._cancellable(keep)
+        with self._suited_to(query):
+            return self._cancellable(keep)
 
     def drop(self, *tables: Sql) -> None:
         with plain_errors():
@@ -251,6 +279,7 @@ class SparkEngine(Engine):
                 # The public dropTempView would also uncache a frame that the caller has cached.
                 self.spark._jsparkSession.sessionState().catalog().dropTempView(table.strip("`"))
                 self._temporary.remove(table)
+                self._sizes.pop(table, None)
                 if (blocks := self._kept.pop(table, None)) is not None:
                     self._release(blocks)
 

@@ -255,3 +255,15 @@ def test_readers_and_writers_at_once_see_only_whole_models(postgres):
             seen.add(sqltree.load(postgres.url).to_sql())
     assert [save.exception() for save in saves] == [None] * 6
     assert seen <= {model.to_sql() for model in models}
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e150])
+@pytest.mark.parametrize("options", [{"task": "regression"}, {"criterion": "entropy"}], ids=str)
+def test_extreme_magnitudes_neither_underflow_nor_overflow(postgres, scale, options):
+    data = frame(0, "number" if "task" in options else "two", rows=4500, holes=0.05)
+    data["x"] *= scale
+    data.loc[:2, "z"] = [1e300, -1e300, 1e-300]
+    if "task" in options:
+        data["y"] *= scale
+    options = {"prune": "auto", "max_depth": 2, "weight": "w", **options}
+    same_model(grown(postgres.put(data), **options), grown(data, **options))

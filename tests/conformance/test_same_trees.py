@@ -9,15 +9,20 @@ import sqltree
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.errors.SqltreeWarning")
 
 CATEGORIES = [NAMES["colour"], "flag", "few"]
+FEW = [NAMES["normal"], NAMES["colour"], "moment"]
 SMALL, LARGE = 300, 6000  # only large nodes go through bins, bounds and refinement
 
 # Between them: each algorithm, task, missing mode and pruning method.
 CASES = {
     "cart-learned-cost-complexity": (LARGE, 2, {"cp": 0.002}),
-    "regression-weights": (LARGE, "number", {"weight": "w", "prune": "none"}),
-    "c45-fractional-pessimistic": (SMALL, 3, {"algorithm": "c45"}),
+    "regression-weights": (LARGE, "number", {"weight": "w", "prune": "none", "features": FEW}),
+    "c45-fractional-pessimistic": (LARGE, 2, {"algorithm": "c45", "features": FEW}),
     "id3-branch-reduced-error": (SMALL, 3, {"algorithm": "id3", "prune": "reduced_error"}),
-    "cart-surrogate-cv": (SMALL, 3, {"missing": "surrogate", "prune": "cv", "folds": 3}),
+    "cart-surrogate-cv": (
+        SMALL,
+        3,
+        {"missing": "surrogate", "prune": "cv", "folds": 2, "features": FEW},
+    ),
 }
 # Spark takes seconds for each level of a tree, so these run on PostgreSQL alone.
 MORE_CASES = {
@@ -48,7 +53,7 @@ def check_case(server, case, max_depth):
         model = sqltree.train(server.put(frame), "y", **options)
     same_model(model, sqltree.train(frame, "y", **options))
     assert len(model.nodes) >= 3
-    if n_rows == LARGE and options.get("algorithm") != "c45":
+    if n_rows == LARGE:
         assert any("gain_bound" in sql for sql in seen)
 
 

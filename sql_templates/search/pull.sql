@@ -22,7 +22,7 @@ live AS (
     JOIN (VALUES {% for part in range(32) %}({{ part }}){{ "" if loop.last else ", " }}{% endfor %}) AS parts (part) ON part < (width >> {{ shift }})
     WHERE alive
 )
-{% if in_one_pass or d.counts_in_one_pass %}
+{% if in_one_pass or d.counts_in_one_pass or (d.stores_by_row and squashes | length > 4) %}
 {% set measures = p.measures if measured else [] %}
 , settings AS ({{ settings }}),
 wanted AS (SELECT DISTINCT k, place, live.feature FROM live JOIN settings ON settings.feature = live.feature),
@@ -41,6 +41,8 @@ picked AS (
         {{ d.item("bins", "place") }} AS bin, {{ d.double(d.item("xs", "place")) }} AS x
     FROM listed
     JOIN wanted ON wanted.k = listed.k
+    {# Or PostgreSQL may pair each row with all the live bins of its node. #}
+    {{ d.computed_once() }}
 )
 SELECT {{ d.broadcast("live") }}
     origin + CAST(fineness * {{ bins.squashed("x", "centre", "spread", "127 * spread") }} AS INTEGER) AS slot,

@@ -56,7 +56,7 @@ class Options:
     validation: float | None = None  # a share of the rows; a validation source is not kept
     seed: int = 0
     search: Literal["auto", "exhaustive"] = "auto"
-    rivals: int = 2
+    rivals: int | None = None  # None until the size of the data is known
     monotonic: Mapping[str, int] = field(default_factory=dict)
     min_class_leaf: Mapping[Any, float] = field(default_factory=dict)
 

@@ -27,23 +27,26 @@ counted AS (
     {% endcall +%}
 ),
 {% else %}
+{% set batch_size = 32 %}
 {% set sifted = shift is not none and features | length > 2 and (is_minority or d.stores_by_row) %}
 {% if sifted %}
-{# Picks the rows once for all features. #}
+{# Picks the rows once for many features; each reader of a CTE pays for all of its columns. #}
 {% macro key() %}{% if keys.last - keys.first < 256 %}CAST(k - {{ keys.first }} AS {{ d.bin_type() }}){% else %}k{% endif %}{% endmacro %}
-sifted AS MATERIALIZED (
+{% for batch in features | batch(batch_size) %}
+sifted{{ loop.index0 }} AS MATERIALIZED (
     SELECT
-        {{ key() }} AS k, {% for feature in features %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
+        {{ key() }} AS k, {% for feature in batch %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
         {{ ", w" if table.weighted else "" }}{{ ", n" if table.counted else "" }}{{ "" if p.n_classes else ", t" }}
     FROM {{ table.rows }} AS work
     WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}
 ),
+{% endfor %}
 {% endif %}
 by_key AS (
     {% for feature in features %}
     {% set grouped = value(feature) if shift is none else bins.stored(feature, shift) %}
     SELECT {{ feature }} AS feature, k, {{ d.double(grouped) if shift is none else grouped }} AS x, {{ sums.group_measures(p, table) }}
-    FROM {% if sifted %}sifted{% else %}{{ table.rows }} AS work WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}{% endif +%}
+    FROM {% if sifted %}sifted{{ loop.index0 // batch_size }}{% else %}{{ table.rows }} AS work WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}{% endif +%}
     GROUP BY k, {{ grouped }}
     {{ "UNION ALL" if not loop.last else "" }}
     {% endfor %}

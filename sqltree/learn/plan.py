@@ -13,6 +13,9 @@ _FOLDS = 10
 _FOLDS_BY_ROWS = ((2_000, 10), (10_000, 5))
 _HELD_SHARE = 0.2
 _REDUCED_ERROR_SHARE = 0.25
+_RIVALS = 2
+# A weak feature's exact best split is dear: its bins are all alike, so none can be ruled out.
+_MOST_CELLS_FOR_RIVALS = 20_000_000
 _LEAF_BUDGET, _LEAVES_PER_CLASS = 64, 3
 
 
@@ -43,6 +46,10 @@ def plan_for(options: Options, target: Column, n: float, *, has_validation_sourc
         "risk" if on_risk else "impurity",
         validated,
     )
+
+
+def default_rivals(n_rows: int, n_features: int) -> int:
+    return _RIVALS if n_rows * n_features <= _MOST_CELLS_FOR_RIVALS else 0
 
 
 def _deal(options: Options, n: float) -> Deal | None:

@@ -88,7 +88,7 @@ def scoring_for(
         count_at=count_at,
         missing=options.missing if options.missing in ("learned", "branch") else "known",
         has_missing=has_missing,
-        n_candidates=options.rivals + 1,
+        n_candidates=(options.rivals or 0) + 1,
         multiway=options.algorithm != "cart",
         c45=options.algorithm == "c45",
         by_ratio=by_ratio,

@@ -13,7 +13,7 @@ from sqltree.data.sources import open_source
 from sqltree.errors import DataError
 from sqltree.fit import Fit
 from sqltree.learn.cultivate import cultivate
-from sqltree.learn.plan import Plan, plan_for
+from sqltree.learn.plan import Plan, default_rivals, plan_for
 from sqltree.learn.prepare import Deal, Prepared, Weights, prepare, weigh
 from sqltree.learn.replay import tested_features
 from sqltree.learn.scoring import Scoring, cost_matrix, scoring_for
@@ -30,6 +30,10 @@ def fit_tree(
         update = stack.enter_context(reporting(resources, "Training"))
         dataset = stack.enter_context(open_source(source, resources))
         data, options, summary = training_data(dataset, options, target)
+        if options.rivals is None:
+            options = replace(options, rivals=default_rivals(data.n_rows, len(data.features)))
+            if not options.rivals:
+                summary.append("To save time on this much data, no rival splits are kept (rivals).")
         validation_rows = stack.enter_context(
             validation_source(validation, data.features, data.target, options, resources)
         )

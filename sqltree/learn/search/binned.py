@@ -17,7 +17,7 @@ from sqltree.sql import Sql
 _STORED_BINS = 256
 _FEWEST_BINS = 8
 # A bound is useful when a bin's rows are few beside the square root of the node's.
-_BINS_PER_ROOT = 1.4
+_BINS_PER_ROOT = 0.8
 # On a short table, planning a scan for each feature takes longer than the scans.
 _SHORT_TABLE = 250_000
 _MOST_SCANS = 12
@@ -36,8 +36,9 @@ class _Histogram:
         return _shift(self.widths)
 
 
-def n_bins(n_rows: int) -> int:
-    wanted = power_of_two(_BINS_PER_ROOT * math.sqrt(n_rows))
+def n_bins(n_rows: int, p: Scoring) -> int:
+    n_refined = 3 if p.c45 else min(p.n_candidates, 3)  # the more, the more finer bins repay
+    wanted = power_of_two(_BINS_PER_ROOT * math.sqrt(n_rows * n_refined))
     return int(min(max(wanted, _FEWEST_BINS), _STORED_BINS))
 
 
@@ -123,7 +124,7 @@ class BinnedSearch:
         """A node that kept its parent's number is the parent's histogram less its siblings'."""
         last = self._last
         heirs = frozenset(r.node for r in requests if r.siblings and last and r.node in last.widths)
-        widths = {r.node: _STORED_BINS // n_bins(r.n_stored) for r in requests}
+        widths = {r.node: _STORED_BINS // n_bins(r.n_stored, p) for r in requests}
         query = self._engine.render(
             "search/count",
             p=p,

@@ -233,7 +233,7 @@ class Finder:
 
         def n_cells(request: Request) -> float:
             n = request.n_stored
-            return n_bins(n) * n_binned + n * per_row + min(per_node, n * len(bounded))
+            return n_bins(n, self.scoring) * n_binned + n * per_row + min(per_node, n * len(bounded))
 
         return list(_batches(sorted(requests, key=lambda r: r.node), n_cells, self._most_cells))
 

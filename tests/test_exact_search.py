@@ -109,6 +109,22 @@ def test_row_order_threads_and_format_change_nothing(kind, n, tmp_path):
         pd.testing.assert_frame_equal(first.pruning_table, again.pruning_table, check_exact=True)
 
 
+@pytest.mark.parametrize("kind", ["classes", "number"])
+def test_dropping_finished_rows_spoils_no_count(kind):
+    """Two levels finish most rows, so a node's sibling is gone when the node is next counted."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((60_000, 4)), columns=list("abcd"))
+    noisy = rng.random(len(frame)) < 0.3 + 0.3 * (frame["c"] > 0.7) + 0.2 * frame["d"]
+    y = ((frame["a"] > 0.45) & (frame["b"] > 0.3) & noisy).astype(int)
+    options = {"prune": "none", "max_depth": 4, "task": "classification"}
+    if kind == "number":
+        options["task"] = "regression"
+    fast = sqltree.train(frame.assign(y=y), "y", **options)
+    exhaustive = sqltree.train(frame.assign(y=y), "y", search="exhaustive", **options)
+    same_tree(fast, exhaustive)
+    pd.testing.assert_frame_equal(fast.candidates, exhaustive.candidates)
+
+
 def test_a_memory_limit_changes_nothing():
     frame = awkward_table(6, 30_000, decimals=6)
     options = {"prune": "none", "max_depth": 7}

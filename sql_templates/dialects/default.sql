@@ -78,6 +78,9 @@ CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
 {% macro smaller(a, b) %}least({{ a }}, {{ b }}){% endmacro %}
 {% macro by_code_point(text) %}{{ text }} COLLATE "C"{% endmacro %}
 
+{# Follows a table, and keeps about this share of its rows. #}
+{% macro sampled(share) %}WHERE random() < {{ share | literal }}{% endmacro %}
+
 {# An array of the expressions in the call block, and its item at a position counted from 0. #}
 {% macro array() %}(ARRAY[{{ caller() }}]){% endmacro %}
 {# Ends a subquery whose columns are dear, so that they are not worked out again after a join. #}

@@ -32,3 +32,9 @@ CASE WHEN isfinite(CAST({{ column }} AS DATE)) THEN CAST({{ column }} AS DATE) E
 {% macro bin_type() %}UTINYINT{% endmacro %}
 {% macro quotient(dividend, divisor) %}({{ dividend }} // {{ divisor }}){% endmacro %}
 {% macro array_text(values) %}[{{ values | numbers }}]{% endmacro %}
+{# From a long table, whole blocks are drawn first, so that the others need not be read. #}
+{% macro sampled(share) %}
+{% set percent = [(share * 20000) | round(0, "ceil") | int, 100] | min %}
+{% if percent < 100 %}TABLESAMPLE {{ percent }} PERCENT (system){% endif +%}
+WHERE random() < {{ (share * 100 / percent) | literal }}
+{% endmacro %}

@@ -5,7 +5,7 @@ WITH
 sampled AS (
     SELECT {% for feature in features %}x{{ feature }}{{ ", " if not loop.last else "" }}{% endfor +%}
     FROM {{ rows }} AS work
-    {% if share %}WHERE random() < {{ share | literal }}{% else %}LIMIT {{ size }}{% endif +%}
+    {% if share %}{{ d.sampled(share) }}{% else %}LIMIT {{ size }}{% endif +%}
 ),
 stacked AS (
     {% call(feature) d.stack("sampled", [], features) %}{{ d.double(x(feature)) }}{% endcall +%}

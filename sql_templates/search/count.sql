@@ -38,7 +38,7 @@ sifted{{ loop.index0 }} AS MATERIALIZED (
         {{ key() }} AS k, {% for feature in batch %}{{ value(feature) }}{{ ", " if not loop.last else "" }}{% endfor +%}
         {{ ", w" if table.weighted else "" }}{{ ", n" if table.counted else "" }}{{ "" if p.n_classes else ", t" }}
     FROM {{ table.rows }} AS work
-    WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}
+    WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}{% if keys.has_gaps %} AND k IN (SELECT k FROM node_keys){% endif +%}
 ),
 {% endfor %}
 {% endif %}
@@ -84,7 +84,9 @@ parts AS (
     FROM counted
 {% if inherited %}
     UNION ALL
-    SELECT {{ d.broadcast("heirs") }} parents.node, feature, {{ position("(pos >> 16)") }}, {{ sums.listed(p) }}
+    SELECT {{ d.broadcast("heirs") }} parents.node, feature, {{ position("(pos >> 16)") }},
+    {# Squares are not summed exactly, and a bound needs them to err upwards. #}
+    {% call(i) sums.each(p) %}s{{ i }}{% if p.sums[i].measure == "q" %} * {{ 1.000000001 | literal }}{% endif %}{% endcall +%}
     FROM {{ inherited.table }} AS parents
     JOIN (SELECT DISTINCT node, width FROM {{ d.few_rows("node_keys") }} AS node_keys WHERE sign < 0) AS heirs ON heirs.node = parents.node
 {% endif %}

@@ -131,7 +131,8 @@ class Growing:
         str | None, flag(_METHOD, "NAME", "auto, or exhaustive: slower, and the same tree.")
     ] = None
     rivals: Annotated[
-        int | None, flag(_METHOD, "N", "How many runner-up splits to keep per node (2; 0 on big data).")
+        int | None,
+        flag(_METHOD, "N", "How many runner-up splits to keep per node (2; 0 on big data)."),
     ] = None
 
 

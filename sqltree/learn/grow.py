@@ -15,7 +15,7 @@ from sqltree.learn.scoring import Scoring
 from sqltree.learn.search.decode import codes, decode
 from sqltree.learn.search.finder import Finder
 from sqltree.learn.search.surrogates import find_surrogates
-from sqltree.learn.totals import Totals, in_target_units, node_totals, scales_query
+from sqltree.learn.totals import Totals, in_target_units, node_totals
 from sqltree.learn.worktable import View, WorkTable
 from sqltree.options import MAX_DEPTH, Options
 from sqltree.tree import Candidate, Draft, Split, Stats
@@ -66,7 +66,7 @@ def grow(
     expected_depth = options.max_depth or math.log2(options.max_leaves or n_at_start) + 4
     frontier = [bud for bud in buds if _may_split(bud, options)]
     while frontier:
-        table.retain({bud.node: bud.totals.n_stored for bud in frontier})
+        compacted = table.retain({bud.node: bud.totals.n_stored for bud in frontier})
         # Small nodes wait until the large ones are done, and then share their statements.
         large = finder.worth_binning([bud.totals.n_stored for bud in frontier])
         level = [bud for bud, is_large in zip(frontier, large, strict=True) if is_large]
@@ -74,6 +74,12 @@ def grow(
         if not level:
             level, waiting = waiting, []
         view = searchable(table, level, many_scans=any(large))
+        if compacted or table.layout.is_regression:
+            # A sibling's rows cannot be subtracted if they are gone, or have no scaled target.
+            present = {bud.node for bud in level}
+            level = [
+                b if present.issuperset(b.siblings) else replace(b, siblings=()) for b in level
+            ]
         requests = [
             bud.sapling.limits.request(bud.node, bud.totals, bud.bounds, bud.siblings)
             for bud in level
@@ -98,8 +104,7 @@ def grow(
 def searchable(table: WorkTable, buds: Sequence[Bud], *, many_scans: bool) -> View:
     if not table.layout.is_regression:
         return table.view
-    scales = scales_query(table.engine, {bud.node: bud.totals.scale for bud in buds})
-    return table.with_targets(scales, many_scans=many_scans)
+    return table.with_targets({bud.node: bud.totals.scale for bud in buds}, many_scans=many_scans)
 
 
 def choice_from(table: WorkTable, options: Options, bud: Bud, rows: Sequence[Row]) -> Choice:
@@ -131,17 +136,20 @@ def branch(
     ]
     follow_tests(table, forks)
     nodes = [node for each in forks for node in each.nodes]
-    totals = node_totals(table, scoring, nodes)
+    inherited = {
+        child: choice.bud.totals.scale
+        for each, choice in zip(forks, choices, strict=True)
+        for child in each.children
+    }
+    totals = node_totals(table, scoring, nodes, inherited=inherited)
     if by_surrogates:
         surrogates = find_surrogates(table, forks, totals)
         for each, choice in zip(forks, choices, strict=True):
             each.split = replace(choice.split, surrogates=surrogates[each.node])
     if place_waiting(table, forks, totals):
-        totals = node_totals(table, scoring, nodes)
-    # Spread rows are copies, and targets are rescaled per node: neither can be subtracted.
-    subtracts = bool(scoring.n_classes) and not (
-        options.missing == "fractional" and scoring.has_missing
-    )
+        totals = node_totals(table, scoring, nodes, inherited=inherited)
+    # Spread rows are copies, which cannot be subtracted.
+    subtracts = not (options.missing == "fractional" and scoring.has_missing)
     return [
         bud
         for each, choice in zip(forks, choices, strict=True)
@@ -188,6 +196,7 @@ def _sprout(choice: Choice, made: Fork, totals: Mapping[int, Totals], subtracts:
     parent.draft.split, parent.draft.candidates = made.split, choice.candidates
     parent.draft.children = [Draft(each) for each in stats]
     bounds = child_bounds(parent.bounds, made.split, stats, parent.sapling.limits.scoring)
+    subtracts &= all(totals[child].scale == parent.totals.scale for child in made.children)
     others = [child for child in made.children if child != made.node] if subtracts else []
     return [
         Bud(

@@ -7,22 +7,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from sqltree.engines.base import Engine, Row
-from sqltree.learn.inline import inline
+from sqltree.engines.base import Row
 from sqltree.learn.prepare import power_of_two
+from sqltree.learn.scales import UNSCALED, Scale, scales_query
 from sqltree.learn.scoring import Scoring
 from sqltree.learn.worktable import WorkTable
-from sqltree.sql import Sql
 from sqltree.tree import Stats
 
-
-@dataclass(frozen=True)
-class Scale:
-    """The engine sees a node's regression targets as (y - centre) / span."""
-
-    centre: float = 0.0
-    span: float = 1.0
-    quantum: float = 1.0
+# A child this large, whose targets span this share of its parent's scale, keeps that scale.
+_FEWEST_ROWS_TO_KEEP_SCALE, _LEAST_SPAN_TO_KEEP_SCALE = 4096, 1 / 8
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Totals:
     impurity: float = 0.0
     n_stored: int = 0
     is_pure: bool = True
-    scale: Scale = Scale()
+    scale: Scale = UNSCALED
     higher_powers: tuple[float, float] = (0.0, 0.0)  # the sums of w z^3 and w z^4
 
 
@@ -44,20 +37,19 @@ def node_totals(
     *,
     higher_powers: bool = False,
     with_costs: bool = False,
+    inherited: Mapping[int, Scale] | None = None,
 ) -> dict[int, Totals]:
-    """Impurity is that of the plain class weights, unless `with_costs`."""
+    """Impurity is that of the plain class weights, unless `with_costs`.
+
+    A node that keeps its `inherited` scale can be counted by subtraction from its parent.
+    """
     scoring = scoring if with_costs else replace(scoring, cost_factors=())
     empty = Totals(Stats(0.0, 0.0, 0.0, (0.0,) * scoring.n_classes), (0.0,) * len(scoring.sums))
     if scoring.n_classes:
         found = _class_totals(table, scoring, nodes)
     else:
-        found = _target_totals(table, scoring, nodes, higher_powers)
+        found = _target_totals(table, scoring, nodes, higher_powers, inherited or {})
     return {node: found.get(node, empty) for node in nodes}
-
-
-def scales_query(engine: Engine, scales: Mapping[int, Scale]) -> Sql:
-    rows = [{"node": node, **vars(scale)} for node, scale in scales.items()]
-    return inline(engine, rows, doubles=["centre", "span", "quantum"])
 
 
 def in_target_units(scoring: Scoring, scale: Scale, impurity: float) -> float:
@@ -90,7 +82,11 @@ def _class_totals(table: WorkTable, scoring: Scoring, nodes: Collection[int]) ->
 
 
 def _target_totals(
-    table: WorkTable, scoring: Scoring, nodes: Collection[int], higher_powers: bool
+    table: WorkTable,
+    scoring: Scoring,
+    nodes: Collection[int],
+    higher_powers: bool,
+    inherited: Mapping[int, Scale],
 ) -> dict[int, Totals]:
     context = {"rows": table.view.rows, "table": table.view}
     wanted = set(nodes)
@@ -102,11 +98,19 @@ def _target_totals(
     if not ranges:
         return {}
     scales = {node: _scale(row, scoring) for node, row in ranges.items()}
+    kept = {
+        node: inherited[node]
+        for node, row in ranges.items()
+        if node in inherited
+        and row["n"] >= _FEWEST_ROWS_TO_KEEP_SCALE
+        and scales[node].span >= inherited[node].span * _LEAST_SPAN_TO_KEEP_SCALE
+    }
     found = {}
     for row in table.engine.run(
         "route/target_totals",
         p=scoring,
-        scales=scales_query(table.engine, scales),
+        scales=scales_query(table.engine, scales, kept),
+        has_kept=bool(kept),
         higher_powers=higher_powers,
         **context,
     ):
@@ -123,7 +127,10 @@ def _target_totals(
             mean=min(max(mean, span["lowest"]), span["highest"]) + 0.0,
             variance=variance * scale.span * scale.span,
         )
-        sums = (weight, row["s1"], row["s2"], row["n"])[: len(scoring.sums)]
+        sums = (weight, row["kept_s1"], row["s2"], row["n"])[: len(scoring.sums)]
+        if parents := kept.get(row["node"]):
+            impurity = in_target_units(scoring, Scale(span=scale.span / parents.span), impurity)
+            scale = parents
         powers = (row["cubes"], row["fourth_powers"])
         found[row["node"]] = Totals(
             stats, sums, weight, impurity, row["n_stored"], is_pure, scale, powers

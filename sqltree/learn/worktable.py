@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from sqltree.learn.inline import inline, subquery
 from sqltree.learn.prepare import Layout, Prepared
+from sqltree.learn.scales import Scale, scales_query
 from sqltree.sql import Sql
 from sqltree.tree import Test
 
@@ -61,6 +62,7 @@ class WorkTable:
         self._n_nodes = n_nodes
         self._n_stored = n_stored
         self._worth_keeping: Collection[int] | None = None
+        self._written: dict[int, Scale] = {}  # by node, the scale that its rows' `t` is in
 
     @classmethod
     def in_place(cls, prepared: Prepared) -> WorkTable:
@@ -104,6 +106,7 @@ class WorkTable:
             if self.layout != narrow:
                 self._replace(self._only({node: node for node in range(self._n_nodes)}))
             for moves in steps:
+                self._inherit_scales(moves)
                 context = self._moves(moves)
                 if context["cuts"]:
                     self.engine.run("route/move_by_threshold", table=self.view.rows, **context)
@@ -135,9 +138,10 @@ class WorkTable:
         else:
             self._replace(query)
         self.view = replace(self.view, weighted=True, counted=True)
+        self._written.clear()
 
-    def retain(self, n_stored: Mapping[int, int]) -> None:
-        """Only these nodes, with this many rows each, are still needed."""
+    def retain(self, n_stored: Mapping[int, int]) -> bool:
+        """Only these nodes, with this many rows each, are needed. Returns whether the rest went."""
         n_live = sum(n_stored.values())
         if not self.engine.updates_in_place:
             self._worth_keeping = n_stored
@@ -147,22 +151,23 @@ class WorkTable:
         ):
             self._replace(self._only({node: node for node in n_stored}))
             self._n_stored = n_live
+            return True
+        return False
 
-    def with_targets(self, scales: Sql, *, many_scans: bool) -> View:
+    def with_targets(self, scales: Mapping[int, Scale], *, many_scans: bool) -> View:
         """The view with `t` set by `scales`: written down if it is to be read many times."""
-        in_place = many_scans and self.engine.updates_in_place
-        query = self.engine.render(
-            "route/scale",
-            rows=self.view.rows,
-            into=self.view.rows if in_place else None,
-            table=self.view,
-            layout=self.layout,
-            scales=scales,
-        )
-        if in_place:
-            self.engine.fetch(query)
-            return self.view
-        return replace(self.view, rows=subquery(self.engine, query))
+        context = {"rows": self.view.rows, "table": self.view, "layout": self.layout}
+        if not (many_scans and self.engine.updates_in_place):
+            query = self.engine.render(
+                "route/scale", into=None, scales=scales_query(self.engine, scales), **context
+            )
+            return replace(self.view, rows=subquery(self.engine, query))
+        stale = {node: scale for node, scale in scales.items() if self._written.get(node) != scale}
+        if stale:
+            query = scales_query(self.engine, stale)
+            self.engine.run("route/scale", into=self.view.rows, scales=query, **context)
+            self._written |= stale
+        return self.view
 
     def rows_of(self, node: int, n_stored: int) -> Prepared:
         """One node's rows, as a training set of their own."""
@@ -177,6 +182,11 @@ class WorkTable:
     def release(self) -> None:
         if self.view.rows != self.prepared.rows:
             self.engine.drop(self.view.rows)
+
+    def _inherit_scales(self, moves: Sequence[Move]) -> None:
+        for move in moves:
+            if scale := self._written.get(move.node):
+                self._written |= dict.fromkeys([*move.children, move.otherwise], scale)
 
     def _replace(self, query: Sql) -> None:
         rows = self.engine.materialise(query, "work")

@@ -19,8 +19,7 @@ _FEWEST_BINS = 8
 # A bound is useful when a bin's rows are few beside the square root of the node's.
 _BINS_PER_ROOT = 0.8
 # On a short table, planning a scan for each feature takes longer than the scans.
-_SHORT_TABLE = 250_000
-_MOST_SCANS = 12
+_MOST_SCANS, _ROWS_PER_PLANNED_SCAN = 12, 2500
 _MOST_FINER_BINS = 64
 # With fewer live rows than this, sorting them is quicker than another round of bounds.
 _FEWEST_ROWS_TO_NARROW = 60_000
@@ -73,7 +72,9 @@ class BinnedSearch:
         if live := engine.run("search/live_features", p=p, marked=marked):
             n_rows, n_live = (sum(row[name] for row in live) for name in ("size", "n_bins"))
             squashes = [(r["feature"], self._prepared.squashes[r["feature"]]) for r in live]
-            is_short = self._prepared.n_stored <= _SHORT_TABLE
+            most_scans = max(
+                _MOST_SCANS, sum(r.n_stored for r in requests) / _ROWS_PER_PLANNED_SCAN
+            )
             plain = p.measures == ["w"] and not view.weighted
             # A finer bin costs a few times as much as a row that is left to sort.
             n_finer = min(power_of_two(math.sqrt(n_rows / n_live) / 2), _MOST_FINER_BINS)
@@ -86,7 +87,7 @@ class BinnedSearch:
                 keys=keys(engine, requests, self._prepared.layout.n_labels, histogram.widths),
                 squashes=squashes,
                 settings=self._settings(squashes),
-                in_one_pass=len(live) > _MOST_SCANS and is_short,
+                in_one_pass=len(live) > most_scans,
                 shift=histogram.shift,
                 **refine,
             )

@@ -112,7 +112,8 @@ class Finder:
         levels = inline(
             engine, [{"feature": f, "n_levels": self._n_levels(f)} for f in self._features]
         )
-        groups = list(_batches(direct, lambda f: self._n_cells(requests, f), self._most_cells))
+        n_rows = sum(request.n_stored for request in requests)
+        groups = list(_batches(direct, partial(self._n_cells, requests, n_rows), self._most_cells))
         queries = [q for group in groups for q in self._direct(view, requests, nodes, group)]
         results: list[Sql] = []
         if len(groups) > 1:
@@ -174,7 +175,7 @@ class Finder:
         node_keys = keys(engine, requests, self._prepared.layout.n_labels)
         n_rows = sum(request.n_stored for request in requests)
         for template, group in by_template.items():
-            n_cells = sum(self._n_cells(requests, feature) for feature in group)
+            n_cells = sum(self._n_cells(requests, n_rows, feature) for feature in group)
             squashes = [self._prepared.squashes.get(feature) for feature in group]
             cells = engine.render(
                 "search/count",
@@ -221,9 +222,8 @@ class Finder:
             return squash.n_values
         return 2 * FEW_VALUES if feature in self._prepared.few_valued else float("inf")
 
-    def _n_cells(self, requests: Sequence[Request], feature: int) -> float:
-        most = self._most_values(feature)
-        return sum(min(most, request.n_stored) for request in requests)
+    def _n_cells(self, requests: Sequence[Request], n_rows: int, feature: int) -> float:
+        return min(self._most_values(feature) * len(requests), n_rows)
 
     def _node_batches(
         self, requests: Sequence[Request], direct: Sequence[int], n_binned: int
@@ -233,7 +233,9 @@ class Finder:
 
         def n_cells(request: Request) -> float:
             n = request.n_stored
-            return n_bins(n, self.scoring) * n_binned + n * per_row + min(per_node, n * len(bounded))
+            return (
+                n_bins(n, self.scoring) * n_binned + n * per_row + min(per_node, n * len(bounded))
+            )
 
         return list(_batches(sorted(requests, key=lambda r: r.node), n_cells, self._most_cells))
 

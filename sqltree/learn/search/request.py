@@ -31,6 +31,7 @@ class Keys:
     query: Sql
     first: int
     last: int
+    has_gaps: bool  # whether keys between those two belong to other nodes
 
 
 def nodes_query(engine: Engine, requests: Sequence[Request]) -> Sql:
@@ -62,8 +63,8 @@ def keys(
         for source, side, sign in _sources(request, request.node in by_subtraction)
         for label in range(n_labels)
     ]
-    used = [row["k"] for row in rows]
-    return Keys(inline(engine, rows), min(used), max(used))
+    used = {row["k"] for row in rows}
+    return Keys(inline(engine, rows), min(used), max(used), len(used) <= max(used) - min(used))
 
 
 def _sources(request: Request, by_subtraction: bool) -> Iterator[tuple[int, int | None, int]]:

@@ -13,6 +13,7 @@ _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _TRUTH = {"true": True, "false": False}
 _LISTED_CLASSES = 10
+_EXAMPLES = {"date": "2026-03-31", "timestamp": "2026-03-31 14:30:00", "time": "14:30:00"}
 
 
 def to_python(kind: Kind, value: Value) -> Any:
@@ -53,9 +54,10 @@ def from_python(column: Column, obj: Any) -> Value | None:
     try:
         value = _converted(column, obj)
     except (TypeError, ValueError, ArithmeticError):
+        form = f", as in {_EXAMPLES[column.kind]}" if column.kind in _EXAMPLES else ""
         raise DataError(
-            f"Column {column.name!r} was trained as {column.kind}, but holds {obj!r}. "
-            "Correct the value, or give None if it is missing."
+            f"Column {column.name!r} was trained as {column.kind}, and cannot take {obj!r}. "
+            f"Correct the value{form}."
         ) from None
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

@@ -417,3 +417,39 @@ def test_a_password_is_never_shown(folder, secret):
     line = refused("list", *DB, secret.format(folder))
     assert "s3cr" not in line
     assert "***" in line
+
+
+@pytest.mark.parametrize("command", ["export", "report"])
+def test_the_training_file_is_not_written_over(folder, command):
+    before = (folder / "loans.csv").read_bytes()
+    assert "may hold data" in refused(command, *DB, "-o", "loans.csv")
+    assert (folder / "loans.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["rules.csv", "tree.json"])
+def test_an_export_replaces_an_earlier_one(folder, name):
+    run("export", *DB, "-o", name)
+    before = (folder / name).read_text()
+    run("snip", *DB, "--node", 0, "--replace")
+    run("export", *DB, "-o", name)
+    assert len((folder / name).read_text()) < len(before)
+
+
+def test_a_list_may_have_spaces_after_its_commas():
+    forcing = ("force-split", "loans.csv", *DB, "--node", 0, "--feature", "area")
+    assert "area in (north, west)" in run(*forcing, "--at", "north, west").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "advice"),
+    [
+        (("train", "models.duckdb", "--target", "bad"), 2, "--connect and --table"),
+        ((*TRAIN, "--where", 'area = "west"'), 2, "single quotes: 'west'"),
+        ((*TRAIN, "--algorithm", "id3"), 1, "'age', 'day' have more than 20 values"),
+        (("show", "leaves", *DB), 2, "'part': 'leaves' is not one of"),
+        (("export", *DB, "-o", "tree.pdf"), 2, ".svg, .png"),
+        (("drift", "loans.csv", *DB, "--period", "year"), 2, "Name one with --by."),
+    ],
+)
+def test_ordinary_mistakes_get_their_remedy(arguments, status, advice):
+    assert advice in refused(*arguments, status=status)

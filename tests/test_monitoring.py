@@ -189,7 +189,7 @@ def test_a_feature_can_name_the_periods(model):
 def test_bad_arguments_are_refused(model):
     with pytest.raises(DataError, match="Did you mean 'month'"):
         model.drift(frame(1), by="mnth")
-    with pytest.raises(UsageError, match="period groups dates"):
+    with pytest.raises(UsageError, match="period needs a column of dates"):
         model.drift(frame(1), by="month", period="year")
     with pytest.raises(DataError, match="over 10,000 periods"):
         model.drift(frame(1, rows=10_001), by="w")

@@ -179,3 +179,28 @@ def test_the_index_that_pandas_writes_to_parquet_is_no_feature(tmp_path):
     frame.to_parquet(tmp_path / "t.parquet")
     with pytest.warns(sqltree.SqltreeWarning, match="like an index"):
         assert sqltree.train(tmp_path / "t.parquet", "y", prune="none").features == ["x"]
+
+
+@pytest.mark.parametrize("name", ["id", "rownames", "PassengerId", "Customer ID", "Unnamed: 0"])
+def test_a_numeric_key_is_pointed_out(name):
+    rows = np.arange(120)
+    frame = pd.DataFrame({name: rows, "paid": rows * 3, "shop_id": rows % 4, "y": rows % 2})
+    with pytest.warns(sqltree.SqltreeWarning) as caught:
+        model = sqltree.train(frame, "y", max_depth=0)
+    assert [str(warning.message) for warning in caught] == [
+        f"Column {name!r} is a feature, but it looks like an identifier. If it is one, exclude it."
+    ]
+    assert name in model.features
+    assert sqltree.inspect(frame)["note"].tolist() == ["it looks like an identifier", "", "", ""]
+
+
+def test_values_in_place_of_a_name_or_a_row_are_refused():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": list("aabb")})
+    for target in frame["y"], ["y"]:
+        with pytest.raises(UsageError, match="name of one column"):
+            sqltree.train(frame, target)
+    model = sqltree.train(frame, "y", prune="none")
+    with pytest.raises(UsageError, match="use predict_one"):
+        model.predict({"x": 1})
+    with pytest.raises(UsageError, match="For a frame, use predict"):
+        model.predict_one(frame.head(1))

@@ -50,7 +50,7 @@ def drift(
         column = None if by is None else _period_column(dataset, fit.tree, by)
         per_day = _PER_DAY.get(column.kind) if column else None
         if period and not per_day:
-            raise UsageError("period groups dates. Give a column of dates or timestamps as by.")
+            raise UsageError("period needs a column of dates or timestamps. Name one with by.")
         unit = (period or "month") if per_day else None
         groups = dataset.engine.run(
             "assess/tally",

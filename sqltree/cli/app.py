@@ -64,7 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.flush_or_drop_results()  # the reader has seen enough
     except typer.TyperException as error:
         command = f"sqltree {arguments[0]}" if flags else "sqltree"
-        return _fail(f"{error.format_message().rstrip('.')} (see {command} --help)", _BAD_USAGE)
+        message = error.format_message().replace(": Value error, ", ": ").rstrip(".")
+        return _fail(f"{message} (see {command} --help)", _BAD_USAGE)
     except SqltreeError as error:
         status = _BAD_USAGE if isinstance(error, UsageError) else _BAD_DATA
         return _fail(terminal.with_flags(str(error), flags), status)

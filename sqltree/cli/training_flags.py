@@ -151,7 +151,8 @@ def training_options(data: Data, *groups: Columns | Splitting | Growing) -> dict
 
 def comma_separated(given: Sequence[str]) -> list[str]:
     """The items of a repeated flag. One that holds a comma stands in double quotes, as in CSV."""
-    return [item for text in given for row in csv.reader([text]) for item in row if item]
+    rows = (row for text in given for row in csv.reader([text], skipinitialspace=True))
+    return [item for row in rows for item in row if item]
 
 
 def _parsed(name: str, value: Any) -> Any:

@@ -13,6 +13,7 @@ from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, Database, Limits, ShownDepth, StoredModel
 from sqltree.cli.tabular import Format, as_csv, print_rows
 from sqltree.cli.training_flags import Where
+from sqltree.data.paths import has_data_suffix
 from sqltree.errors import UsageError
 from sqltree.export.tables import table_rows
 from sqltree.export.text import to_text
@@ -41,6 +42,8 @@ _SHOWN = {
     "features": ["feature", "kind", "importance"],
     "pruning": ["leaves", "alpha", "cp", "error", "validated_error", "standard_error", "chosen"],
 }
+# How the exports start that share a suffix with data files.
+_OWN_STARTS = (b"node_id,rule,", b'{\n  "format_version"')
 _PICTURES = ("dot", "mermaid", "svg", "png")
 
 ExportFormat = Literal["sql", "python", "json", "dot", "mermaid", "svg", "png", "rules"]
@@ -162,7 +165,10 @@ def export(
     suffix = Path(output or "").suffix.lower()
     chosen = format or _FORMAT_BY_SUFFIX.get(suffix, None if suffix else "sql")
     if chosen is None:
-        raise UsageError(f"Cannot tell a format from the suffix {suffix!r}. Give --format.")
+        raise UsageError(
+            f"Cannot tell a format from the suffix {suffix!r}. "
+            f"Give --format, or use one of: {', '.join(_FORMAT_BY_SUFFIX)}."
+        )
     if chosen != "sql" and (dialect or yields or label is not None or flat):
         raise UsageError(f"--dialect, --yields, --label and --flat shape SQL, not {chosen}.")
     if chosen not in _PICTURES and max_depth is not None:
@@ -172,6 +178,7 @@ def export(
     if chosen == "png" and suffix != ".png":
         raise UsageError("A PNG needs a file. Give --output NAME.png.")
     _check_output(output, stored.db)
+    _spare_data(output)
     model = stored.model()
     if chosen == "png":
         model.plot(output, kind=kind, max_depth=max_depth)
@@ -222,6 +229,7 @@ def report(
     sqltree report 2026.parquet --db models.duckdb --by month --output risk.html
     """
     _check_output(output, stored.db, data.connect)
+    _spare_data(output)
     stored.model().report(output, data.optional_source(), by, where=where)
 
 
@@ -253,3 +261,16 @@ def _check_output(output: str | None, *databases: str | None) -> None:
         other = os.path.expanduser(database)
         if path.is_file() and os.path.exists(other) and path.samefile(other):
             raise UsageError(f"{output} is a database in use. Choose another name for the output.")
+
+
+def _spare_data(output: str | None) -> None:
+    """A stored model does not know which file it was trained on, so any data file may be it."""
+    path = Path(output or "").expanduser()
+    if path.is_file() and has_data_suffix(path):
+        with path.open("rb") as file:
+            start = file.read(max(map(len, _OWN_STARTS)))
+        if start and not start.startswith(_OWN_STARTS):
+            raise UsageError(
+                f"{output} may hold data and would be overwritten. "
+                "Choose another name, or delete it first."
+            )

@@ -59,9 +59,10 @@ def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> 
         names, is_repeatable = frame.schema.names, not hasattr(frame, "read_next_batch")
         readable = frame if hasattr(frame, "scanner") else _Stream(frame)
     else:
+        hint = " To score one row, use predict_one." if expected and hasattr(frame, "keys") else ""
         raise UsageError(
             f"A {type(frame).__name__} is not a source. Give a file's path, a pandas, Polars or "
-            "Arrow frame, sqltree.table(...) or sqltree.query(...)."
+            f"Arrow frame, sqltree.table(...) or sqltree.query(...).{hint}"
         )
     if not names:
         raise DataError("The frame has no columns.")

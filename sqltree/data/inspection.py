@@ -96,6 +96,8 @@ def _use_as_feature(
             return "left out", reason
         if spread.distinct > MAX_LEVELS:
             return "refused", f"it has more than {MAX_LEVELS:,} categories"
+    if schema.named_like_key(column, options) and spread.identifies_rows:
+        return "feature", schema.IDENTIFIER
     return "feature", "" if spread.varies else "it is the same in every row"
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import count
 
 from sqltree.data.dataset import folded
 from sqltree.data.limits import MAX_COLUMNS
-from sqltree.errors import DataError, notice, suggestion
+from sqltree.errors import DataError, UsageError, notice, suggestion
 
 _NAMES_TO_LIST = 12
 
@@ -34,9 +34,13 @@ class Names:
                 changes.append(f"{before!r} is {name!r}" if before else f"#{place + 1} is {name!r}")
         # A nameless first column is routine (pandas and R write one), and has its own notice.
         if changes and (len(changes) > 1 or own[0]):
-            notice(f"Renamed the nameless or repeated columns of {label}: {_listed(changes)}.")
+            notice(f"Renamed the nameless or repeated columns of {label}: {listed(changes)}.")
 
     def find(self, name: str) -> str:
+        if not isinstance(name, Hashable):
+            raise UsageError(
+                f"Give the name of one column of {self._label}, not a {type(name).__name__}."
+            )
         if name in self.places:
             return name
         alike = self._alike.get(folded(str(name)), [])
@@ -45,10 +49,10 @@ class Names:
         if alike:
             raise DataError(
                 f"The name {name!r} is ambiguous in {self._label}. "
-                f"Use one of: {_listed([repr(own) for own in alike])}."
+                f"Use one of: {listed([repr(own) for own in alike])}."
             )
         hint = suggestion(str(name), self.unique)
-        hint = hint or f" Its columns are {_listed([repr(own[:40]) for own in self.unique])}."
+        hint = hint or f" Its columns are {listed([repr(own[:40]) for own in self.unique])}."
         raise DataError(f"There is no column {name!r} in {self._label}.{hint}")
 
 
@@ -65,6 +69,6 @@ def _made_unique(own: Sequence[str]) -> tuple[str, ...]:
     return tuple(unique)
 
 
-def _listed(items: Sequence[str]) -> str:
+def listed(items: Sequence[str]) -> str:
     more = len(items) - _NAMES_TO_LIST
     return ", ".join(items[:_NAMES_TO_LIST]) + (f" and {more:,} more" if more > 0 else "")

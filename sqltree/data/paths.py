@@ -53,6 +53,10 @@ def as_literal_path(path: Path) -> str:
     return glob.escape(str(path.absolute()))
 
 
+def has_data_suffix(path: Path) -> bool:
+    return _suffix(path) in (*_FORMATS, *_DATABASES)
+
+
 def _expand(text: str, scratch: Path) -> list[DataFile]:
     path = Path(os.path.expanduser(text))
     if text and os.path.exists(path):
@@ -102,7 +106,10 @@ def _suffix(path: Path) -> str:
 def _data_file(path: Path, root: Path, scratch: Path) -> DataFile:
     label = str(path)
     if _suffix(path) in _DATABASES:
-        raise UsageError(f"{label} is a database. Name a table in it, as in sqltree.table().")
+        raise UsageError(
+            f"{label} is a database. Name a table in it with sqltree.table(), "
+            "or on the command line with --connect and --table."
+        )
     folders = path.relative_to(root).parts[:-1]
     pairs = [folder.split("=", 1) for folder in folders if "=" in folder]
     partitions = {

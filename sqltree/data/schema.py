@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from sqltree.columns import Column, Value
 from sqltree.data import levels
 from sqltree.data.dataset import Dataset, TrainingData
 from sqltree.data.limits import FEW_VALUES, MAX_CLASSES, MAX_LEVELS
+from sqltree.data.names import listed
 from sqltree.engines.base import Row
 from sqltree.errors import DataError, UsageError, notice
 from sqltree.options import Options, Task, check_for_task
@@ -22,6 +24,9 @@ ROW_LABELS = "it has no name of its own, like an index"
 _NUMERIC = ("number", "integer")
 _FIRST_ROWS = 1000
 _MANY_CLASSES = 100
+_KEY_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|key|nr|no\.?)|index|row[ _]?(names?|num(ber)?)?|unnamed: 0)|.*[a-z]I[dD]"
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,7 @@ def training_data(
     options = _with_task(options, task, label, totals)
     label = _with_classes(label, counts["target"], options) if task != "regression" else label
 
+    _check_id3(candidates, counts, options)
     features: dict[int, Column] = {}
     for place, column in enumerate(candidates):
         if not column.is_categorical:
@@ -95,6 +101,14 @@ def training_data(
     for name, reason in left_out.items():
         remedy = " Name it in features to keep it." if reason in (IDENTIFIER, ROW_LABELS) else ""
         notice(f"Column {name!r} is left out: {reason}.{remedy}")
+    keys = {place: c.name for place, c in features.items() if named_like_key(c, options)}
+    slots = [f"v{index}" for index in range(len(keys))]
+    spreads = levels.measure_spread(
+        dataset.engine, rows.query(list(keys)), slots, first=_FIRST_ROWS
+    )
+    for name, spread in zip(keys.values(), spreads, strict=True):
+        if spread.identifies_rows:
+            notice(f"Column {name!r} is a feature, but {IDENTIFIER}. If it is one, exclude it.")
     if not _any_varies(rows, features, counts) and totals["n_used"] > 1:
         notice("No feature has two different values, so the tree is a single leaf.")
 
@@ -320,13 +334,32 @@ def reason_to_leave(column: Column, spread: levels.Spread, options: Options) -> 
     return None
 
 
+def named_like_key(column: Column, options: Options) -> bool:
+    """Distinct integers may well be amounts, so only their name can cast doubt on them."""
+    is_chosen = options.features is not None or options.preset == "sklearn"
+    return not is_chosen and column.kind == "integer" and bool(_KEY_NAME.fullmatch(column.name))
+
+
+def _check_id3(
+    columns: Sequence[Column], counts: Mapping[str, levels.Counts], options: Options
+) -> None:
+    """Only ID3 takes numbers for categories unasked."""
+    names = [
+        repr(column.name)
+        for place, column in enumerate(columns)
+        if _level_limit(column, options) == FEW_VALUES
+        and levels.spread_of(counts.get(f"v{place}", {})).distinct > FEW_VALUES
+    ]
+    if names:
+        verb, them = ("has", "the column") if len(names) == 1 else ("have", "these columns")
+        raise DataError(
+            f"ID3 splits on categories alone, and {listed(names)} {verb} more than {FEW_VALUES} "
+            f"values. Use C4.5 (algorithm='c45'), or exclude {them}."
+        )
+
+
 def _with_levels(column: Column, counts: levels.Counts, options: Options) -> Column:
     found, limit = levels.sorted_levels(counts), _level_limit(column, options)
-    if len(found) > limit == FEW_VALUES:
-        raise DataError(
-            f"ID3 splits on categories alone, and {column.name!r} has more than {limit} values. "
-            "Use C4.5 (algorithm='c45'), or exclude the column."
-        )
     if len(found) > limit:
         raise DataError(
             f"Column {column.name!r} has more than {limit:,} categories. "

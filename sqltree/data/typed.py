@@ -168,6 +168,8 @@ class TypedTable(Dataset):
         except EngineError as error:
             unknown = re.search(r'column "([^"]+)" (not found|does not exist)', str(error))
             hint = suggestion(unknown[1], self.names) if unknown else ""
+            if unknown and not hint:
+                hint = f" If it is a value, write it in single quotes: '{unknown[1]}'."
             raise UsageError(f"where cannot be used on {self.label}: {error}{hint}") from error
 
     def _infer(self, names: Sequence[str]) -> None:

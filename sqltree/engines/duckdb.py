@@ -75,7 +75,8 @@ def _explained(error: duckdb.Error) -> SqltreeError:
         gist = re.split(r" Candidate bindings", gist)[0]
     for pattern, remedy in _REMEDIES.items():
         if re.search(pattern, whole):
-            return EngineError(f"{remedy} ({gist[:200]})" if "lock" in pattern else remedy)
+            holder = gist.partition(". However")[0].partition(". See also")[0]
+            return EngineError(f"{remedy} ({holder})" if "lock" in pattern else remedy)
     if cut := re.search(r'not read enough bytes from file "(.*?)"', gist):
         return DataError(f"{cut[1]} is cut short or damaged. Restore it, or write it again.")
     if other := re.search(r'"(.*?)" exists, but it is not a valid DuckDB', gist):

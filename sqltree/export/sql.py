@@ -105,7 +105,11 @@ def _writer(tree: Tree, dialect: str) -> tuple[Expressions, Callable[[Part], str
         raise missing_library("sqlglot", f"{dialect!r} is not one of {direct}, so it") from None
     known = [*_NESTING, *(other.value for other in sqlglot.Dialects if other.value)]
     if name not in known:
-        raise UsageError(f"There is no SQL dialect {dialect!r}.{suggestion(name, known)}")
+        listed = ", ".join(sorted(set(known)))
+        raise UsageError(
+            f"There is no SQL dialect {dialect!r}.{suggestion(name, known)} "
+            f"The dialects are {listed}."
+        )
 
     def translate(part: Part) -> str:
         try:
@@ -130,7 +134,7 @@ def _check_spark_names(tree: Tree) -> None:
 
 def _class_asked_for(tree: Tree, label: Any) -> int:
     if tree.is_regression:
-        raise UsageError("A regression tree has no probabilities. Use output='prediction'.")
+        raise UsageError("A regression tree has no probabilities. Export its prediction.")
     if label is not None:
         return class_code(tree.target, label, "label")
     code = positive_class(tree.target, None)

@@ -47,6 +47,8 @@ class RowPredictor:
             raise UsageError(
                 f"predict_one takes a mapping of names to values, not a {type(row).__name__}."
             )
+        if getattr(row, "ndim", 1) > 1:
+            raise UsageError("predict_one takes one row, not a frame. For a frame, use predict.")
         values = {}
         for feature, read in self._readers.items():
             name = read.column.name

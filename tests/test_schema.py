@@ -204,3 +204,13 @@ def test_values_in_place_of_a_name_or_a_row_are_refused():
         model.predict({"x": 1})
     with pytest.raises(UsageError, match="For a frame, use predict"):
         model.predict_one(frame.head(1))
+
+
+def test_a_file_that_cannot_tell_padded_categories_apart_says_so(tmp_path):
+    frame = pd.DataFrame({"code": ["A", "A  ", "B  "], "y": ["p", "q", "r"]})
+    model = sqltree.train(frame, "y", **UNPRUNED)
+    with notices() as told:
+        predicted = model.predict(written(tmp_path, frame.to_csv(index=False)))
+    assert predicted.tolist() == ["p", "p", "r"]
+    (message,) = told
+    assert "tells 'A' from 'A  '" in message

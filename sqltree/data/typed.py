@@ -257,9 +257,11 @@ class TypedTable(Dataset):
             meanings = by_meaning(levels, "boolean")  # 1 and 0 for yes and no
         if cell.kind == "integer" and any(abs(float(value)) >= 2**53 for value in meanings):
             return cell  # long codes merge as doubles, but match as text
-        pairs = []
+        pairs, twins = [], []
         for value, alike in meanings.items():
             if cell.kind == "text" and value in alike:
+                if len(alike) > 1 and not column.reading:
+                    twins.append(alike)
                 continue
             if len(alike) > 1:
                 raise DataError(
@@ -268,6 +270,12 @@ class TypedTable(Dataset):
                 )
             if FAMILIES[cell.kind] != "number" or not re.fullmatch(r"0|-?[1-9]\d{0,14}", alike[0]):
                 pairs.append((value, alike[0]))
+        if twins:
+            self._tell(
+                f"The model tells {twins[0][0]!r} from {twins[0][1]!r} in column {name!r}, but the "
+                f"cells of {self.label} are trimmed, so both count as {twins[0][0].strip()!r}. "
+                "Give a frame or a Parquet file, or trim the column and train again."
+            )
         return replace(cell, respelled=tuple(pairs)) if meanings else None
 
     def _matched(self, columns: Sequence[Column], cells: list[Cell]) -> list[Cell]:

@@ -214,3 +214,12 @@ def test_a_file_that_cannot_tell_padded_categories_apart_says_so(tmp_path):
     assert predicted.tolist() == ["p", "p", "r"]
     (message,) = told
     assert "tells 'A' from 'A  '" in message
+
+
+def test_another_feature_is_not_offered_for_one_that_is_absent():
+    frame = pd.DataFrame({"home": [1, 1, 2, 2], "income": [1, 2, 1, 1], "y": list("abcc")})
+    model = sqltree.train(frame, "y", **UNPRUNED)
+    with pytest.raises(DataError, match=r"no column 'home' in the frame\. Its columns are"):
+        model.predict(frame.drop(columns="home"))
+    with pytest.raises(DataError, match="Did you mean 'homes'"):
+        model.predict(frame.rename(columns={"home": "homes"}))

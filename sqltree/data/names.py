@@ -16,13 +16,14 @@ _NAMES_TO_LIST = 12
 class Names:
     """Distinct names for a source's columns, whose own may be empty or repeated."""
 
-    def __init__(self, own: Sequence[str], label: str) -> None:
+    def __init__(self, own: Sequence[str], label: str, expected: Sequence[str] = ()) -> None:
         if len(own) > MAX_COLUMNS:
             raise DataError(
                 f"There are {len(own):,} columns in {label}, and the limit is {MAX_COLUMNS:,}. "
                 "Select fewer, or check the delimiter."
             )
         self._label = label
+        self._expected = set(map(folded, expected))
         self.unique = _made_unique(own)
         self.places = {name: place for place, name in enumerate(self.unique)}
         self._alike: dict[str, list[str]] = defaultdict(list)
@@ -51,7 +52,9 @@ class Names:
                 f"The name {name!r} is ambiguous in {self._label}. "
                 f"Use one of: {listed([repr(own) for own in alike])}."
             )
-        hint = suggestion(str(name), self.unique)
+        # One column of a model is never a misspelling of another.
+        taken = self._expected if folded(str(name)) in self._expected else set()
+        hint = suggestion(str(name), (own for own in self.unique if folded(own) not in taken))
         hint = hint or f" Its columns are {listed([repr(own[:40]) for own in self.unique])}."
         raise DataError(f"There is no column {name!r} in {self._label}.{hint}")
 

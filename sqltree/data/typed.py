@@ -50,7 +50,7 @@ class TypedTable(Dataset):
     ) -> None:
         described = engine.describe(query)
         own_names = names or [name for name, _ in described]
-        self._names = Names(own_names, label)
+        self._names = Names(own_names, label, [column.name for column in expected])
         self.engine, self.label, self.names = engine, label, self._names.unique
         self.files, self.slow_to_scan = tuple(files), rules is not None
         self.categories = frozenset(categories).intersection(self.names)

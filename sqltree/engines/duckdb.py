@@ -81,6 +81,10 @@ def _explained(error: duckdb.Error) -> SqltreeError:
         return DataError(f"{cut[1]} is cut short or damaged. Restore it, or write it again.")
     if other := re.search(r'"(.*?)" exists, but it is not a valid DuckDB', gist):
         return DataError(f"{other[1]} is not a valid DuckDB database. Choose another file.")
+    if taken := re.search(r'(Table|View) with name "(.*)" already exists', gist):
+        return EngineError(
+            f"{taken[1]} {taken[2]!r} already exists. Choose another name, or drop it."
+        )
     if re.search(_DAMAGED_PARQUET, whole):
         return DataError(f"A Parquet file is cut short or damaged; write it again. ({gist[:300]})")
     return EngineError(gist[:500])

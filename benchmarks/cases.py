@@ -108,9 +108,15 @@ def _criterion(variant: data.Variant, criterion: str, case: Case) -> None:
     case.sklearn_tree(path, criterion)
 
 
+def rivals(case: Case) -> None:
+    case.run("no rivals", _sqltree(case.table()))
+    case.run("2 rivals", _sqltree(case.table(), rivals=2))
+    case.faster("no rivals", "2 rivals", None)
+
+
 def missing(case: Case) -> None:
     case.run("nothing missing", _sqltree(case.table()))
-    case.run("C4.5", _sqltree(case.table("missing"), algorithm="c45"))
+    case.run("C4.5", _sqltree(case.table("missing"), algorithm="c45", slow=True))
     case.run("surrogates", _sqltree(case.table("missing"), missing="surrogate"))
     for label in ("C4.5", "surrogates"):
         case.time_within(label, "nothing missing", 5)
@@ -177,6 +183,9 @@ def predict_file(case: Case) -> None:
     case.run("3× the rows", Job("sqltree", "predict_command", longer, options=model, slow=True))
     case.time_within("sqltree", "DuckDB copy", 2)
     case.memory_within("3× the rows", "sqltree", 1.25)
+    limited = {**model, "flags": ["--memory-limit", "250MB"]}
+    for label, path in (("250 MB limit", case.table()), ("250 MB limit, 3× the rows", longer)):
+        case.run(label, Job("sqltree", "predict_command", path, options=limited, slow=True))
 
 
 def defaults(case: Case) -> None:
@@ -208,6 +217,7 @@ CASES: dict[str, Callable[[Case], None]] = {
     "entropy": partial(_criterion, "plain", "entropy"),
     "regression": partial(_criterion, "regression", "squared_error"),
     "classes": partial(_criterion, "classes", "gini"),
+    "rivals": rivals,
     "missing": missing,
     "flights": flights,
     "wide": wide,

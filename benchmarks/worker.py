@@ -165,7 +165,8 @@ def predict_command(job: Job) -> Result:
             return _command(_COPY_SCRIPT, job["path"], output)
         # In a process of its own, so that training's memory is not counted.
         _run(_SAVE_SCRIPT, job["options"]["training"], job["target"], db)
-        return _command(_SQLTREE, "predict", job["path"], "--db", db, "--output", output)
+        flags = ["--db", db, "--output", output, *job["options"].get("flags", ())]
+        return _command(_SQLTREE, "predict", job["path"], *flags)
 
 
 _SQLTREE = "import sys; from sqltree.cli import main; sys.exit(main())"

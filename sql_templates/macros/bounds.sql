@@ -32,18 +32,18 @@ greatest(
 )
 {% elif criterion == "misclassification" %}
 {% for side in ("left_", "after_") %}
-greatest(0, {% call(k) criteria.over_classes(p, ", ") %}{{ sums.class_weight(p, side, k) }} + {{ inside(p, k) }}{% endcall %}){{ " +" if loop.first else "" }}
+greatest(0, {% call(k) criteria.each_class(p) %}{{ sums.class_weight(p, side, k) }} + {{ inside(p, k) }}{% endcall %}){{ " +" if loop.first else "" }}
 {% endfor %}
 {% else %}
 left_purity + after_purity +
 {% if criterion == "gini" %}
 {# Each class joins the side whose tangent suits it; then come the two remainders. #}
-{% call(k) criteria.over_classes(p) %}
+{% call(k) sums.over_classes(p) %}
 {{ inside(p, k) }} * {{ d.larger(gini_slope(p, "left_", k), gini_slope(p, "after_", k)) }}
 {% endcall %}
 + {{ gini_remainder(p, "left_") }} + {{ gini_remainder(p, "after_") }}
 {% elif criterion == "entropy" %}
-({% call(k) criteria.over_classes(p) %}
+({% call(k) sums.over_classes(p) %}
 {{ inside(p, k) }} * ln(1e-300 + {{ d.larger(top_share(p, "left_", k), top_share(p, "after_", k)) }})
 {% endcall %}) / {{ criteria.ln_2() }}
 {% elif criterion == "squared_error" %}
@@ -65,12 +65,12 @@ left_purity + after_purity +
    tangent. One bound on that suits even shares, the other uneven ones. #}
 {% macro gini_remainder(p, side) %}
 inside_weight / ({{ side }}weight + inside_weight) * least(
-    greatest({% call(k) criteria.over_classes(p, ", ") %}{{ inside(p, k) }}{% endcall %}, 0)
+    greatest({% call(k) criteria.each_class(p) %}{{ inside(p, k) }}{% endcall %}, 0)
     + inside_weight * greatest(0, {{ side }}purity - 2 * least(
-        {% call(k) criteria.over_classes(p, ", ") %}{{ sums.class_weight(p, side, k) }}{% endcall %}, {{ side }}weight
+        {% call(k) criteria.each_class(p) %}{{ sums.class_weight(p, side, k) }}{% endcall %}, {{ side }}weight
     )) / ({{ side }}weight + 1e-300),
     inside_weight + (inside_weight * {{ side }}purity - 2 * (
-        {% call(k) criteria.over_classes(p) %}{{ inside(p, k) }} * {{ sums.class_weight(p, side, k) }}{% endcall %}
+        {% call(k) sums.over_classes(p) %}{{ inside(p, k) }} * {{ sums.class_weight(p, side, k) }}{% endcall %}
     )) / ({{ side }}weight + 1e-300)
 )
 {% endmacro %}

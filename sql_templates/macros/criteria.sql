@@ -3,8 +3,8 @@
 
 {% macro x_ln_x(x) %}{{ x }} * ln({{ x }} + 1e-300){% endmacro %}
 
-{% macro over_classes(p, operator=" + ") %}
-{% for label in range(p.n_classes) %}{{ caller(label) }}{{ operator if not loop.last else "" }}{% endfor %}
+{% macro each_class(p) %}
+{% for label in range(p.n_classes) %}{{ caller(label) }}{{ ", " if not loop.last else "" }}{% endfor %}
 {% endmacro %}
 
 {# Minus weight times impurity, up to a term that every split of the same rows shares. So the gain
@@ -12,11 +12,11 @@
 {% macro purity(p, criterion, side) %}
 {% set weight = sums.weight(p, side) %}
 {% if criterion == "gini" %}
-(({% call(k) over_classes(p) %}{{ sums.class_weight(p, side, k) }} * {{ sums.class_weight(p, side, k) }}{% endcall %}) / ({{ weight }} + 1e-300))
+(({% call(k) sums.over_classes(p) %}{{ sums.class_weight(p, side, k) }} * {{ sums.class_weight(p, side, k) }}{% endcall %}) / ({{ weight }} + 1e-300))
 {% elif criterion == "entropy" %}
-(({% call(k) over_classes(p) %}{{ x_ln_x(sums.class_weight(p, side, k)) }}{% endcall %} - {{ x_ln_x(weight) }}) / {{ ln_2() }})
+(({% call(k) sums.over_classes(p) %}{{ x_ln_x(sums.class_weight(p, side, k)) }}{% endcall %} - {{ x_ln_x(weight) }}) / {{ ln_2() }})
 {% elif criterion == "misclassification" %}
-greatest(0, {% call(k) over_classes(p, ", ") %}{{ sums.class_weight(p, side, k) }}{% endcall %})
+greatest(0, {% call(k) each_class(p) %}{{ sums.class_weight(p, side, k) }}{% endcall %})
 {% elif criterion == "squared_error" %}
 ({{ side }}s1 * {{ side }}s1 / ({{ weight }} + 1e-300))
 {% elif criterion == "poisson" %}

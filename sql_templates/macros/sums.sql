@@ -55,12 +55,19 @@ CASE WHEN label IN ({{ total.labels | join }}) THEN {{ d.double(total.measure | 
 {% if p.cost_factors %}({{ side }}s{{ label }} * {{ p.cost_factors[label] | literal }}){% else %}{{ side }}s{{ label }}{% endif %}
 {% endmacro %}
 
+{# The sum of `caller(label)` over the classes. Planning takes time with the square of a chain's length. #}
+{% macro over_classes(p) %}
+{% for labels in range(p.n_classes or 1) | batch(12) %}
+({% for label in labels %}{{ caller(label) }}{{ " + " if not loop.last else "" }}{% endfor %}){{ " +" if not loop.last else "" }}
+{% endfor %}
+{% endmacro %}
+
 {% macro weight(p, side) %}
-({% for label in range(p.n_classes or 1) %}{{ class_weight(p, side, label) }}{{ " + " if not loop.last else "" }}{% endfor %})
+({% call(label) over_classes(p) %}{{ class_weight(p, side, label) }}{% endcall %})
 {% endmacro %}
 
 {% macro plain_weight(p, side) %}
-({% for label in range(p.n_classes or 1) %}{{ side }}s{{ label }}{{ " + " if not loop.last else "" }}{% endfor %})
+({% call(label) over_classes(p) %}{{ side }}s{{ label }}{% endcall %})
 {% endmacro %}
 
 {# What the size limits count. #}

@@ -57,7 +57,7 @@ def in_target_units(scoring: Scoring, scale: Scale, impurity: float) -> float:
 
 
 def _class_totals(table: WorkTable, scoring: Scoring, nodes: Collection[int]) -> dict[int, Totals]:
-    n_classes, unit = scoring.n_classes, table.prepared.weights.unit
+    n_classes, unit, wanted = scoring.n_classes, table.prepared.weights.unit, set(nodes)
     found = {}
     for row in table.engine.run(
         "route/class_totals",
@@ -67,6 +67,8 @@ def _class_totals(table: WorkTable, scoring: Scoring, nodes: Collection[int]) ->
         first=min(nodes) * n_classes,
         last=(max(nodes) + 1) * n_classes - 1,
     ):
+        if row["node"] not in wanted:
+            continue
         sums = tuple(row[f"s{position}"] for position in range(len(scoring.sums)))
         weight = sum(sums[:n_classes])
         is_pure = max(sums[:n_classes]) == weight

@@ -1,9 +1,7 @@
 import os
-from pathlib import Path
 
 import pytest
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from outside import SHARED
 
 
 @pytest.fixture(scope="session")

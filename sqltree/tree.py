@@ -74,7 +74,7 @@ class Candidate:
 
     split: Split
     gain: float
-    gain_ratio: float | None = None  # where that is what ranks the candidates
+    gain_ratio: float | None = None  # where that is what picks the winner
 
 
 @dataclass(frozen=True)

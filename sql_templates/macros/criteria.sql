@@ -1,4 +1,4 @@
-{# Every criterion's formula, and its bound. Adding 1e-300 keeps ln(0) and 0/0 away without a CASE. #}
+{# Every criterion's formula. Adding 1e-300 keeps ln(0) and 0/0 away without a CASE. #}
 {% import "macros/sums.sql" as sums %}
 
 {% macro x_ln_x(x) %}{{ x }} * ln({{ x }} + 1e-300){% endmacro %}

@@ -2,7 +2,7 @@
    `keys` (k, node, label, sign, width) says which node each key adds to or subtracts from; `inherited` is
    the parents' histogram, for the nodes that are found by subtraction. Values that seldom repeat are
    left `ungrouped`. `is_minority` says that most rows are not wanted.
-   One row per cell: node, feature, pos (NULL for missing values), x and the sums. #}
+   One row per cell: node, feature, pos (NULL for missing values), x if by value, and the sums. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/bins.sql" as bins %}
 {% macro value(feature) %}{% if shift is none %}x{{ feature }}{% else %}b{{ feature }}{% endif %}{% endmacro %}

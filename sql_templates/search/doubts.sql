@@ -1,8 +1,7 @@
 {# C4.5 corrects a gain by the number of cuts, which only a sort of the whole feature tells. This
    lists the (node, feature) pairs to sort next; once there are none, sorting more would change
    neither a winner nor a rival. `sorted` has the pairs done so far, `settled` the exact candidates,
-   `rough` the best cuts in the live
-   bins, and `marked` a `ceiling` on the gain in the dead ones. #}
+   `rough` the best cuts in the live bins, and `marked` a `ceiling` on the gain in the dead ones. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/criteria.sql" as criteria %}
 {% import "macros/c45.sql" as c45 %}

@@ -175,3 +175,9 @@ def test_limits_mean_what_they_mean_in_scikit_learn(max_leaves):
         frame.assign(y=y), "y", preset="sklearn", max_leaves=max_leaves, min_gain=0.002, **sizes
     )
     np.testing.assert_allclose(ours.predict(frame), theirs.predict(frame), rtol=1e-9)
+
+
+def test_c45_with_many_classes_and_missing_values():
+    frame = awkward_table(10, 4000, 20)[["normal", "skewed", "y"]]
+    options = {"missing": "fractional", "min_samples_leaf": 2, "max_depth": 2}
+    check_three_ways(frame, algorithm="c45", criterion="gain_ratio", **options)

@@ -41,7 +41,8 @@ pools AS (
     FROM nodes
 {% endif %}
 ),
-frames AS (
+{# Inlined, these sums take DuckDB a time to plan that is cubic in the number of classes. #}
+frames AS {{ "MATERIALIZED " if p.n_classes > 16 and not d.copies_ctes else "" }}(
     SELECT
         pools.*,
 {% for criterion in p.criteria %}

@@ -99,7 +99,10 @@ class Model:
 
     @property
     def pruning_table(self) -> pd.DataFrame:
-        """The subtrees that `prune` can pick from, with their errors."""
+        """The subtrees that `prune` can pick from, with their errors.
+
+        `error` is the training impurity or risk; `validated_error` is the summary's score.
+        """
         return self._table("pruning")
 
     @property

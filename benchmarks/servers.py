@@ -18,6 +18,7 @@ from benchmarks.runner import Measurement
 
 _ROWS = 1_000_000
 _DEPTH = 8
+_SHALLOW = 3  # enough to warm Java up, and to watch the driver's memory
 _EXECUTOR_MEGABYTES = 2048
 
 
@@ -32,7 +33,7 @@ def postgres(case: Case) -> None:
                 ours: partial(_fit, sqltree.table(name, connection), target),
                 theirs: partial(_export_and_fit, connection, name, target),
             }
-            _time(case, fits, repeats=1)
+            _time(case, fits)
             case.faster(ours, theirs, None)
 
 
@@ -44,14 +45,14 @@ def spark(case: Case) -> None:
 
         small = read(case.table(rows=_ROWS // 10))
         for warm_up in (_fit, _fit_mllib):  # Java compiles as it goes, which favours later runs
-            warm_up(small, "y")
+            warm_up(small, "y", _SHALLOW)
         for name, path, target in _tables(case):
             ours, theirs = f"{name}: sqltree", f"{name}: MLlib"
             fits = {
                 ours: partial(_fit, read(path), target),
                 theirs: partial(_fit_mllib, read(path), target),
             }
-            _time(case, fits, case.runner.repeats)
+            _time(case, fits)
             case.time_within(ours, theirs, 3)
         few, many = (_driver_megabytes(rows) for rows in (small, read(case.table(rows=_ROWS))))
     target = "driver memory, ten times the rows: under 1.25×"
@@ -62,19 +63,16 @@ def _tables(case: Case) -> list[tuple[str, Path, str]]:
     return [("flights", case.flights(), "late"), ("table", case.table(rows=_ROWS), "y")]
 
 
-def _time(case: Case, fits: Mapping[str, Callable[[], int]], repeats: int) -> None:
-    """The runs take turns. Each returns its number of leaves."""
-    times: dict[str, list[float]] = {label: [] for label in fits}
-    for _ in range(repeats):
-        for label, fit in fits.items():
-            start = time.perf_counter()
-            leaves = fit()
-            times[label].append(time.perf_counter() - start)
-            case.measurements[label] = Measurement(times[label], leaves=leaves)
+def _time(case: Case, fits: Mapping[str, Callable[[], int]]) -> None:
+    """One run of each, as they take minutes. Each returns its number of leaves."""
+    for label, fit in fits.items():
+        start = time.perf_counter()
+        leaves = fit()
+        case.measurements[label] = Measurement([time.perf_counter() - start], leaves=leaves)
 
 
-def _fit(source: Any, target: str) -> int:
-    model = sqltree.train(source, target, prune="none", max_depth=_DEPTH)
+def _fit(source: Any, target: str, depth: int = _DEPTH) -> int:
+    model = sqltree.train(source, target, prune="none", max_depth=depth)
     return int(model.nodes["is_leaf"].sum())
 
 
@@ -98,7 +96,7 @@ def _export_and_fit(connection: Any, table: str, target: str) -> int:
     return int(model.fit(encoder.fit_transform(features), labels).get_n_leaves())
 
 
-def _fit_mllib(rows: Any, target: str) -> int:
+def _fit_mllib(rows: Any, target: str, depth: int = _DEPTH) -> int:
     from pyspark.ml import Pipeline
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import StringIndexer, VectorAssembler
@@ -109,7 +107,7 @@ def _fit_mllib(rows: Any, target: str) -> int:
     stages = [
         *([indexer] if codes else []),
         VectorAssembler(inputCols=inputs, outputCol="features"),
-        DecisionTreeClassifier(maxDepth=_DEPTH, maxBins=256, seed=0),
+        DecisionTreeClassifier(maxDepth=depth, maxBins=256, seed=0),
     ]
     fitted = Pipeline(stages=stages).fit(rows.withColumn("label", rows[target].cast("double")))
     return int(fitted.stages[-1].numNodes + 1) // 2
@@ -130,7 +128,7 @@ def _driver_megabytes(rows: Any) -> float:
     log.setLevel(logging.DEBUG)
     tracemalloc.start()
     try:
-        _fit(rows, "y")
+        _fit(rows, "y", _SHALLOW)
         return float(max(heaps) + tracemalloc.get_traced_memory()[1]) / 1e6
     finally:
         tracemalloc.stop()

@@ -39,6 +39,8 @@ class Pruning:
     first_step: tuple[int | None, ...]
 
     def member(self, step: int) -> tuple[Node, ...]:
+        if step == len(self.steps) - 1:
+            return self.grown
         drafts = thaw(self.grown)
         for draft, first in zip(drafts, self.first_step, strict=True):
             if first is None or first > step:

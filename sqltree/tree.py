@@ -15,7 +15,7 @@ CLASS_TIE = 1e-9
 Costs = tuple[tuple[float, ...], ...]  # [actual][predicted], in class order
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Test:
     """Sends a known value of one feature down a branch.
 
@@ -37,14 +37,14 @@ class Test:
         return 2 if self.threshold is not None else len(self.groups)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Surrogate:
     test: Test
     agreement: float  # share of the weight that it sends the same way as the split
     adjusted: float  # how much of the way from the majority rule to full agreement that is
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Split:
     """A row follows `test`; failing that, the first surrogate that places it; then `missing`.
 
@@ -68,7 +68,7 @@ class Split:
         return (self.test, *(surrogate.test for surrogate in self.surrogates))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """One feature's best split at a node, as the search scored it."""
 
@@ -77,7 +77,7 @@ class Candidate:
     gain_ratio: float | None = None  # where that is what picks the winner
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Stats:
     """The training rows in a node. A branch that no row took has `weight` 0."""
 
@@ -89,7 +89,7 @@ class Stats:
     variance: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Node:
     parent: int | None
     depth: int
@@ -103,7 +103,7 @@ class Node:
         return self.split is None
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Draft:
     """A node of a tree that is being grown, pruned or edited."""
 

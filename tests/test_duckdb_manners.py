@@ -57,15 +57,24 @@ def one_line(caught):
     return "\n" not in str(caught.value)
 
 
-@pytest.mark.parametrize("own", ["", "SET memory_limit = '2GB'; SET enable_progress_bar = true"])
+@pytest.mark.parametrize(
+    "own",
+    [
+        "",
+        "SET memory_limit = '2GB'; SET enable_progress_bar = true",
+        "SET preserve_insertion_order = false",
+        "SET SESSION preserve_insertion_order = false",
+    ],
+)
 def test_settings_and_tables_are_as_they_were(connection, own):
     connection.execute(own)
-    before, source = state(connection), sqltree.table("t", connection)
+    source = sqltree.table("t", connection)
+    before, shared = state(connection), state(connection.cursor())
     model = sqltree.train(source, "y", threads=1, memory_limit="300MB")
     assert model.predict(source).sum() == 699
     with pytest.raises(UsageError, match="memory_limit"):
         sqltree.train(source, "y", threads=1, memory_limit="plenty")
-    assert state(connection) == before
+    assert (state(connection), state(connection.cursor())) == (before, shared)
 
 
 def test_the_settings_hold_during_the_work(connection):
@@ -224,3 +233,13 @@ def test_an_output_is_whole_or_absent(tmp_path):
     (link := tmp_path / "link.csv").hardlink_to(path)
     with pytest.raises(UsageError, match="is an input"), whole_or_absent(link, [path]):
         pass
+
+
+def test_predictions_keep_their_order_on_a_connection_that_does_not(connection):
+    model = sqltree.train(sqltree.table("t", connection), "y", **UNPRUNED)
+    connection.execute("SET SESSION preserve_insertion_order = false; SET threads = 4")
+    connection.execute("CREATE TABLE long AS SELECT t.* FROM t, range(600)")
+    source = sqltree.table("long", connection)
+    predicted = model.predict(source)
+    connection.execute("RESET SESSION preserve_insertion_order")
+    assert predicted.equals(model.predict(source))

@@ -95,6 +95,42 @@ def test_finer_bins_on_continuous_values(kind, options):
     pd.testing.assert_frame_equal(fast.candidates, exhaustive.candidates)
 
 
+@pytest.mark.parametrize(
+    ("scale", "options"),
+    [(1, {"rivals": 0}), (0.02, {"min_samples_leaf": 700}), (1, {"min_class_leaf": {"c0": 200}})],
+)
+def test_c45_counts_the_cuts_that_its_rules_allow(scale, options):
+    """At the smaller scale, many neighbouring values are too close to be cut apart."""
+    frame = awkward_table(4, 20_000, 2, decimals=6).drop(columns="colour")
+    frame[["normal", "skewed"]] *= scale
+    options = {"algorithm": "c45", "prune": "none", "max_depth": 3} | options
+    with statements() as seen:
+        fast = sqltree.train(frame, "y", **options)
+    assert any("outer_cuts" in sql for sql in seen) == ("min_class_leaf" not in options)
+    exhaustive = sqltree.train(frame, "y", search="exhaustive", **options)
+    same_tree(fast, exhaustive)
+    pd.testing.assert_frame_equal(fast.candidates, exhaustive.candidates, rtol=1e-12)
+
+
+def test_many_features_are_pulled_in_batches():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(4500, 140))).add_prefix("x")
+    frame["y"] = rng.random(len(frame)) < 0.5 + 0.1 * np.sign(frame["x139"])
+    options = {"prune": "none", "max_depth": 2, "rivals": 139}
+    fast = sqltree.train(frame, "y", **options)
+    exhaustive = sqltree.train(frame, "y", search="exhaustive", **options)
+    pd.testing.assert_frame_equal(fast.candidates, exhaustive.candidates)
+
+
+def test_a_deep_tree_of_many_binned_nodes():
+    frame = awkward_table(11, 30_000, decimals=6)[["normal", "skewed", "far", "y"]]
+    options = {"prune": "none", "max_depth": 14}
+    with statements() as seen:
+        fast = sqltree.train(frame, "y", **options)
+    assert any("_histogram_" in sql and "chosen AS" in sql for sql in seen)
+    same_tree(fast, sqltree.train(frame, "y", search="exhaustive", **options))
+
+
 @pytest.mark.parametrize("kind", [3, "number"])
 @pytest.mark.parametrize("n", [300, 12_000])
 def test_row_order_threads_and_format_change_nothing(kind, n, tmp_path):

@@ -2,6 +2,7 @@
    `pos` is NULL holds the rows that lack the feature. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/criteria.sql" as criteria %}
+{% import "macros/c45.sql" as c45 %}
 
 {# CTE `frames`: each way of treating a feature's missing rows at a node. A cut divides the rows in
    `pool_`, and its left side starts out with `start_`. The variants are
@@ -57,13 +58,7 @@ frames AS {{ "MATERIALIZED " if p.n_classes > 16 and not d.copies_ctes else "" }
         AS base{{ loop.index0 }},
 {% endfor %}
         {{ sums.weight(p, "all_") }} AS node_weight,
-{% if p.c45 %}
-        {# A tenth of the known rows per class, up to 25 rows. #}
-        greatest(min_size, least(0.1 * {{ sums.size(p, "pool_") }} / n_classes, 25 * row_weight) - 1e-6 * row_weight)
-{% else %}
-        min_size
-{% endif %}
-        AS min_side
+        {{ c45.min_side(sums.size(p, "pool_")) if p.c45 else "min_size" }} AS min_side
     FROM pools
 )
 {% endmacro %}

@@ -27,8 +27,8 @@ counted AS (
     {% endcall +%}
 ),
 {% else %}
-{% set batch_size = 32 %}
-{% set sifted = shift is not none and features | length > 2 and (is_minority or d.stores_by_row) %}
+{% set batch_size = 32 if d.stores_by_row else 14 %}
+{% set sifted = shift is not none and features | length > 2 and (is_minority or d.stores_by_row or features | length > 100) %}
 {% if sifted %}
 {# Picks the rows once for many features; each reader of a CTE pays for all of its columns. #}
 {% macro key() %}{% if keys.last - keys.first < 256 %}CAST(k - {{ keys.first }} AS {{ d.bin_type() }}){% else %}k{% endif %}{% endmacro %}

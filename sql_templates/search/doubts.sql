@@ -1,7 +1,8 @@
 {# C4.5 corrects a gain by the number of cuts, which only a sort of the whole feature tells. This
    lists the (node, feature) pairs to sort next; once there are none, sorting more would change
    neither a winner nor a rival. `sorted` has the pairs done so far, `settled` the exact candidates,
-   `rough` the best cuts in the live bins, and `marked` a `ceiling` on the gain in the dead ones. #}
+   `rough` the best cuts in the live bins, and the tables `marked` a `ceiling` on the gain in the dead
+   ones. Where the rough cut `is_best`, only the number of cuts is lacking. #}
 {% import "macros/sums.sql" as sums %}
 {% import "macros/criteria.sql" as criteria %}
 {% import "macros/c45.sql" as c45 %}
@@ -15,7 +16,10 @@ binned AS (
     SELECT
         node, feature, max(ceiling) AS ceiling,
         sum(CASE WHEN pos IS NULL THEN {{ sums.weight(p, "") }} ELSE 0 END) AS absent
-    FROM {{ marked }} AS marked
+    FROM (
+        SELECT * FROM {{ marked[0] }}
+        {% for table in marked[1:] %}UNION ALL SELECT * FROM {{ table }} WHERE ceiling > 0{% endfor +%}
+    ) AS marked
     WHERE NOT EXISTS (SELECT 1 FROM ({{ sorted }}) AS sorted WHERE sorted.node = marked.node AND sorted.feature = marked.feature)
     GROUP BY node, feature
 ),
@@ -29,7 +33,7 @@ found AS (
 ),
 ranges AS (
     SELECT
-        found.node, feature, FALSE AS is_settled,
+        found.node, feature, FALSE AS is_settled, is_best,
         coalesce(gain0 - tolerance - {{ c45.correction(p, "n_stored") }}, 0) AS low_gain,
         CASE WHEN is_best THEN gain0 ELSE greatest(coalesce(gain0, 0) + tolerance, ceiling) END
             - {{ c45.correction(p, "coalesce(n_cuts, 1)") }} AS high_gain,
@@ -41,7 +45,7 @@ ranges AS (
     JOIN nodes ON nodes.node = found.node
 {% if settled %}
     UNION ALL
-    SELECT settled.node, feature, TRUE, gain0 - {{ c45.correction(p, "n_cuts") }}, gain0 - {{ c45.correction(p, "n_cuts") }}, split_info, split_info
+    SELECT settled.node, feature, TRUE, TRUE, gain0 - {{ c45.correction(p, "n_cuts") }}, gain0 - {{ c45.correction(p, "n_cuts") }}, split_info, split_info
     FROM settled
     JOIN nodes ON nodes.node = settled.node
 {% endif %}
@@ -88,7 +92,7 @@ contenders AS (
 needs AS (
     {# Each step is likely to make the later ones needless. #}
     SELECT
-        node, feature,
+        node, feature, is_best,
         CASE
             WHEN is_settled THEN NULL
             WHEN high_gain + 3 * tolerance >= last_rival THEN 1
@@ -98,6 +102,6 @@ needs AS (
         END AS step
     FROM contenders
 )
-SELECT node, feature
+SELECT node, feature, is_best
 FROM (SELECT needs.*, {{ over_node("min(step)") }} AS next_step FROM needs) AS ordered
 WHERE step = next_step

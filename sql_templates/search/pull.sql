@@ -25,31 +25,37 @@ live AS (
 {% if in_one_pass or d.counts_in_one_pass or (d.stores_by_row and squashes | length > 4) %}
 {% set measures = p.measures if measured else [] %}
 , settings AS ({{ settings }}),
-wanted AS (SELECT DISTINCT k, place, live.feature FROM live JOIN settings ON settings.feature = live.feature),
-listed AS (
-    SELECT
-        k, {% if measured %}{{ sums.row_measures(p, table) }},{% endif +%}
-        {% call d.array() %}{% for feature, _ in squashes %}b{{ feature }}{{ "" if loop.last else ", " }}{% endfor %}{% endcall %} AS bins,
-        {% call d.array() %}{% for feature, _ in squashes %}x{{ feature }}{{ "" if loop.last else ", " }}{% endfor %}{% endcall %} AS xs
-    FROM {{ table.rows }} AS work
-    WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}
-    {{ d.kept_below_joins() }}
-),
-picked AS (
-    SELECT {{ d.broadcast("wanted") }}
-        feature, listed.k, {% for measure in measures %}{{ measure | name }}, {% endfor +%}
-        {{ d.item("bins", "place") }} AS bin, {{ d.double(d.item("xs", "place")) }} AS x
-    FROM listed
-    JOIN wanted ON wanted.k = listed.k
-    {# Or PostgreSQL may pair each row with all the live bins of its node. #}
-    {{ d.computed_once() }}
-)
+wanted AS (SELECT DISTINCT k, place, live.feature FROM live JOIN settings ON settings.feature = live.feature)
+{# A short table is scanned by one thread, so the threads share the features instead. #}
+{% set batch_size = squashes | length if d.counts_in_one_pass or d.stores_by_row else 64 %}
+{% for batch in squashes | batch(batch_size) %}
+{% set first = loop.index0 * batch_size %}
+{% macro place() %}place - {{ first }}{% endmacro %}
 SELECT {{ d.broadcast("live") }}
     origin + CAST(fineness * {{ bins.squashed("x", "centre", "spread", "127 * spread") }} AS INTEGER) AS slot,
     label, x{% for measure in measures %}, {{ measure | name }}{% endfor +%}
-FROM picked
+FROM (
+    SELECT {{ d.broadcast("wanted") }}
+        feature, listed.k, {% for measure in measures %}{{ measure | name }}, {% endfor +%}
+        {{ d.item("bins", place()) }} AS bin, {{ d.double(d.item("xs", place())) }} AS x
+    FROM (
+        SELECT
+            k, {% if measured %}{{ sums.row_measures(p, table) }},{% endif +%}
+            {% call d.array() %}{% for feature, _ in batch %}b{{ feature }}{{ "" if loop.last else ", " }}{% endfor %}{% endcall %} AS bins,
+            {% call d.array() %}{% for feature, _ in batch %}x{{ feature }}{{ "" if loop.last else ", " }}{% endfor %}{% endcall %} AS xs
+        FROM {{ table.rows }} AS work
+        WHERE k BETWEEN {{ keys.first }} AND {{ keys.last }}
+        {{ d.kept_below_joins() }}
+    ) AS listed
+    JOIN wanted ON wanted.k = listed.k AND place BETWEEN {{ first }} AND {{ first + batch_size - 1 }}
+    {# Or PostgreSQL may pair each row with all the live bins of its node. #}
+    {{ d.computed_once() }}
+) AS picked
 JOIN live ON live.feature = picked.feature AND live.address = {{ address("picked.k", picked_bin()) }}
+    AND live.feature BETWEEN {{ batch[0][0] }} AND {{ batch[-1][0] }}
 JOIN settings ON settings.feature = live.feature
+{{ "UNION ALL" if not loop.last else "" }}
+{% endfor %}
 {% else %}
 {% for feature, squash in squashes %}
 SELECT

@@ -2,6 +2,7 @@
    that cannot hold the best cut. One row per node and feature (per cut, if `every`), in the columns
    that all kinds of candidate share. #}
 {% import "macros/candidates.sql" as candidates %}
+{% import "macros/c45.sql" as c45 %}
 WITH
 nodes AS ({{ nodes }}),
 cells AS ({{ cells }}),
@@ -13,8 +14,7 @@ running AS (
     WINDOW in_order AS ({{ order() }}), w AS ({{ order() }} ROWS UNBOUNDED PRECEDING)
 ),
 halves AS (
-    {# C4.5 does not cut between values that are within 1e-5 of each other. #}
-    SELECT * FROM running WHERE below{% if p.c45 %} + {{ 1e-5 | literal }}{% endif %} < above
+    SELECT * FROM running WHERE {{ c45.are_apart("below", "above") if p.c45 else "below < above" }}
 ),
 {{ candidates.picked(p, every) }}
 SELECT

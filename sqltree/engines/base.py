@@ -99,6 +99,10 @@ class Engine(ABC):
         self.run("engine/materialise", table=table, query=query)
         return table
 
+    def materialise_in_any_order(self, query: Sql, purpose: str) -> Sql:
+        """Quicker for many rows, on an engine that would take trouble to keep their order."""
+        return self.materialise(query, purpose)
+
     def drop(self, *tables: Sql) -> None:
         for table in tables:
             self.run("engine/drop", table=table)

@@ -19,6 +19,8 @@ from sqltree.options import Resources
 
 DEFAULT_RESOURCES = Resources()
 
+# A checkpoint would compress work tables that are about to change again.
+_SCRATCH = {"checkpoint_threshold": "100TB"}
 _URL = r"([\w+]{2,})://"
 _POSTGRES = r"postgres(ql)?(\+\w+)?://|(\w+=\S+\s+)*(host|dbname|password|service)="
 
@@ -67,7 +69,7 @@ def open_duckdb(
         if isinstance(database, duckdb.DuckDBPyConnection):
             connection = database
         elif database is None:
-            connection = stack.enter_context(duckdb.connect())
+            connection = stack.enter_context(duckdb.connect(config={**_SCRATCH}))
         elif isinstance(database, str | os.PathLike):
             connection = stack.enter_context(_open_file(Path(database).expanduser(), write))
         else:

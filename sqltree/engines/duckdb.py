@@ -99,6 +99,7 @@ class DuckDBEngine(Engine):
         self.connection = connection
         self._turn = turn_on(connection)
         self._frames: list[str] = []
+        self.may_reorder = False  # whether the session's setting for row order is ours to change
 
     def _run(self, statement: Sql) -> tuple[Sequence[str], Sequence[Sequence[Any]]]:
         with self._turn, plain_errors():
@@ -120,6 +121,16 @@ class DuckDBEngine(Engine):
         (settings,) = self.run("engine/settings", names=["memory_limit"])
         size = re.fullmatch(r"([\d.]+) ([KMGT]?)(iB|bytes?)", settings["memory_limit"])
         return size and int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " "))
+
+    def materialise_in_any_order(self, query: Sql, purpose: str) -> Sql:
+        if not self.may_reorder:
+            return self.materialise(query, purpose)
+        with self._turn:
+            try:
+                self.run("engine/keep_order", keep=False)
+                return self.materialise(query, purpose)
+            finally:
+                self.run("engine/keep_order", keep=None)
 
     def register(self, frame: object) -> Sql:
         """Let queries read a frame in place, until `close`; return its name."""

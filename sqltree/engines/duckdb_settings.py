@@ -23,10 +23,8 @@ from sqltree.sql import trusted
 Setting = str | int | bool
 
 _SESSION: dict[str, Setting] = {"perfect_ht_threshold": 20, "enable_progress_bar": False}
-_DATABASE: dict[str, Setting] = {
-    "autoinstall_known_extensions": False,
-    "preserve_insertion_order": True,
-}
+_ORDER = "preserve_insertion_order"
+_DATABASE: dict[str, Setting] = {"autoinstall_known_extensions": False, _ORDER: True}
 # With this, a mistyped name in `where` does not cost callers their open transaction.
 _POLICY = "current_transaction_invalidation_policy"
 _OTHERS = ("threads", "memory_limit", "temp_directory", "lock_configuration", _POLICY)
@@ -76,7 +74,8 @@ def _apply(engine: DuckDBEngine, resources: Resources, undo: ExitStack) -> None:
         return
 
     session = dict(_SESSION)
-    if engine.in_transaction():
+    in_transaction = engine.in_transaction()
+    if in_transaction:
         session[_POLICY] = "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE"
     for name, value in session.items():
         if found[name] != value:
@@ -86,10 +85,15 @@ def _apply(engine: DuckDBEngine, resources: Resources, undo: ExitStack) -> None:
     # A second connection takes any refusal, which would otherwise end the caller's transaction.
     with plain_errors():
         side = DuckDBEngine(undo.enter_context(engine.connection.cursor()))
+    (shared,) = side.run("engine/settings", names=list(wanted))
     for name, value in wanted.items():
-        if found[name] != value:
+        if shared[name] != value:
             _set(side, name, value)
-            undo.callback(_put_back, side, name, found[name])
+            undo.callback(_put_back, side, name, shared[name])
+    if found[_ORDER] != shared[_ORDER]:  # the caller set it for this connection alone
+        undo.callback(_put_back_order, engine, found[_ORDER])
+        engine.run("engine/keep_order", keep=None)
+    engine.may_reorder = not in_transaction  # a failed one would refuse to change it back
     if found["temp_directory"].endswith(".tmp"):  # the default, among the user's own files
         undo.callback(_put_back, side, "temp_directory", found["temp_directory"])
         with suppress(EngineError):
@@ -107,6 +111,11 @@ def _spill_root() -> tempfile.TemporaryDirectory[str]:
 
 def _set(engine: DuckDBEngine, name: str, value: Setting | None) -> None:
     engine.run("engine/set", name=trusted(name), value=value)
+
+
+def _put_back_order(engine: DuckDBEngine, keep: bool) -> None:
+    with suppress(EngineError):
+        engine.run("engine/keep_order", keep=keep)
 
 
 def _put_back(engine: DuckDBEngine, name: str, value: Setting) -> None:

@@ -105,7 +105,7 @@ def prepare(
     engine = data.engine
     features = tuple(range(len(data.features)) if only is None else only)
     encoded = subquery(engine, _encode(data, features, weights))
-    staged = [engine.materialise(encoded, "encoded")] if deal else []
+    staged = [engine.materialise_in_any_order(encoded, "encoded")] if deal else []
     may_bin = only is None and options.search == "auto" and data.n_rows >= FEWEST_ROWS_TO_BIN
     ordered = [f for f in features if may_bin and not data.features[f].is_categorical]
     squashes = bins.squashes(engine, [*staged, encoded][0], ordered, data.single_precision, None)
@@ -130,7 +130,7 @@ def prepare(
         has_frequency=data.has_frequency,
         held_out=bool(deal and deal.held_share),
     )
-    rows = engine.materialise(work, "rows")
+    rows = engine.materialise_in_any_order(work, "rows")
     engine.drop(*staged)
     (profile,) = engine.run("prepare/profile", rows=rows, layout=layout)
     if not profile["n_rows"]:
@@ -143,7 +143,7 @@ def prepare(
         work = engine.render(
             "prepare/work", rows=rows, layout=layout, squashes=squashes.items(), again=True
         )
-        rows = engine.materialise(work, "rows")
+        rows = engine.materialise_in_any_order(work, "rows")
         engine.drop(first_try)
     return Prepared(
         engine=engine,

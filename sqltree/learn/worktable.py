@@ -92,7 +92,7 @@ class WorkTable:
             ),
         )
         n_copies = max(sum(not root.inside for root in roots), 1)
-        rows = engine.materialise(query, "work")
+        rows = engine.materialise_in_any_order(query, "work")
         return cls(prepared, rows, layout, len(roots), prepared.n_stored * n_copies)
 
     def new_node(self) -> int:
@@ -189,7 +189,7 @@ class WorkTable:
                 self._written |= dict.fromkeys([*move.children, move.otherwise], scale)
 
     def _replace(self, query: Sql) -> None:
-        rows = self.engine.materialise(query, "work")
+        rows = self.engine.materialise_in_any_order(query, "work")
         self.release()
         self.view, self._worth_keeping = replace(self.view, rows=rows), None
 
@@ -208,10 +208,12 @@ class WorkTable:
             test, node = move.test, {"node": move.node}
             if test.threshold is not None:
                 low, high = move.children[test.reversed], move.children[not test.reversed]
+                sides = enumerate((low, high, move.otherwise))
                 cuts.append(
                     node
                     | {"feature": test.feature, "threshold": test.threshold}
                     | {"low": low, "high": high, "missing": move.otherwise}
+                    | {"leaving": sum(1 << side for side, child in sides if child != move.node)}
                 )
                 continue
             tests.append(node | {"feature": test.feature, "origin": origin})

@@ -20,6 +20,8 @@ _FEWEST_BINS = 8
 _BINS_PER_ROOT = 0.8
 # On a short table, planning a scan for each feature takes longer than the scans.
 _MOST_SCANS, _ROWS_PER_PLANNED_SCAN = 12, 2500
+# Counting a feature alone sets a place aside for every key and bin, which few rows do not repay.
+_PLACES_PER_ROW = 3
 _MOST_FINER_BINS = 64
 # With fewer live rows than this, sorting them is quicker than another round of bounds.
 _FEWEST_ROWS_TO_NARROW = 60_000
@@ -55,11 +57,9 @@ class BinnedSearch:
         nodes: Sql,
         features: Sequence[int],
         finished: Sql | None,
-    ) -> tuple[Sql, list[Sql]]:
-        """A query for the best cuts of all `features` that could rank, and the tables it reads.
-
-        The first table has the marked bins.
-        """
+    ) -> tuple[Sql, list[Sql], list[Sql]]:
+        """A query for the best cuts of all `features` that could rank, and the tables behind it:
+        the bins as each round marked them, and any rows that were pulled."""
         engine = self._engine
         histogram = self._count(p, view, requests, features)
         bound = {"p": p, "nodes": nodes, "finished": finished}
@@ -67,7 +67,7 @@ class BinnedSearch:
         marked = engine.materialise(
             engine.render("search/bound", cells=cells, reopened=False, **bound), "marked"
         )
-        tables = [marked]
+        rounds, pulled = [marked], []
         refine: dict[str, object] = {"p": p, "pulled": None, "narrowed": False}
         if live := engine.run("search/live_features", p=p, marked=marked):
             n_rows, n_live = (sum(row[name] for row in live) for name in ("size", "n_bins"))
@@ -91,21 +91,20 @@ class BinnedSearch:
                 shift=histogram.shift,
                 **refine,
             )
-            refine["pulled"] = pulled = engine.materialise(query, "pulled")
-            tables.append(pulled)
-            # The cuts among all pulled rows give C4.5 a useful floor on their number.
-            if n_rows >= _FEWEST_ROWS_TO_NARROW and not p.c45:
+            pulled.append(engine.materialise_in_any_order(query, "pulled"))
+            refine["pulled"] = pulled[0]
+            if n_rows >= _FEWEST_ROWS_TO_NARROW:
                 cells = engine.render("search/refine", marked=marked, to_values=False, **refine)
                 marked = engine.materialise(
                     engine.render("search/bound", cells=cells, reopened=True, **bound), "marked"
                 )
-                tables.append(marked)
+                rounds.append(marked)
                 refine["narrowed"] = True
         cells = engine.render("search/refine", marked=marked, to_values=True, **refine)
         query = engine.render(
             "search/thresholds", p=p, nodes=nodes, cells=cells, refined=True, every=False
         )
-        return query, tables
+        return query, rounds, pulled
 
     def forget(self) -> None:
         if self._last:
@@ -126,14 +125,17 @@ class BinnedSearch:
         last = self._last
         heirs = frozenset(r.node for r in requests if r.siblings and last and r.node in last.widths)
         widths = {r.node: _STORED_BINS // n_bins(r.n_stored, p) for r in requests}
+        node_keys = keys(self._engine, requests, self._prepared.layout.n_labels, widths, heirs)
+        n_places = (node_keys.last - node_keys.first) * _STORED_BINS // min(widths.values())
+        n_counted = sum(r.n_stored for r in requests if r.node not in heirs)
         query = self._engine.render(
             "search/count",
             p=p,
             table=view,
-            keys=keys(self._engine, requests, self._prepared.layout.n_labels, widths, heirs),
+            keys=node_keys,
             features=features,
             shift=_shift(widths),
-            stacked=False,
+            stacked=n_places > _PLACES_PER_ROW * n_counted,
             is_minority=bool(heirs),
             inherited=last if heirs else None,
         )

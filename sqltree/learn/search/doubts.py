@@ -16,13 +16,16 @@ def settle(
     p: Scoring,
     rough: Sql,
     finished: Sequence[Sql],
-    sort: Callable[[int, set[int]], list[Sql]],
-    **context: Sql,
+    sort: Callable[[int, set[int], Sql | None], list[Sql]],
+    **context: object,
 ) -> tuple[Sql, list[Sql]]:
     """The `rough` candidates that may stand, as a query, and tables of those that replace the rest.
 
-    `sort(feature, nodes)` makes such tables; `context` is the rest of search/doubts.sql's.
+    `sort(feature, nodes, rough)` makes such tables, and is given `rough` if only the number of cuts
+    is lacking there. `context` is the rest of search/doubts.sql's.
     """
+    # Under other rules, which cuts count depends on more than the weight on each side.
+    countable = not p.class_minimums and (p.missing == "known" or not p.has_missing)
     pairs = [{"node": -1, "feature": -1}]  # an inline table cannot be empty
     exact: list[Sql] = []
     while True:
@@ -37,8 +40,9 @@ def settle(
         )
         if not doubts:
             return engine.render("search/unsorted", rough=rough, sorted=done), exact
-        pairs += doubts
-        nodes: dict[int, set[int]] = defaultdict(set)
+        nodes: dict[tuple[int, Sql | None], set[int]] = defaultdict(set)
         for row in doubts:
-            nodes[row["feature"]].add(row["node"])
-        exact += [table for feature in nodes for table in sort(feature, nodes[feature])]
+            pairs.append({"node": row["node"], "feature": row["feature"]})
+            nodes[row["feature"], rough if countable and row["is_best"] else None].add(row["node"])
+        for (feature, best), at in nodes.items():
+            exact += sort(feature, at, best)

@@ -126,13 +126,15 @@ class Finder:
                 finished = engine.materialise(union, "best")
                 results = [finished]
                 scratch.append(finished)
-            query, tables = self._binned.candidates(p, view, requests, nodes, binned, finished)
-            scratch.extend(tables)
+            query, marked, pulled = self._binned.candidates(
+                p, view, requests, nodes, binned, finished
+            )
+            scratch += [*marked, *pulled]
             if p.c45:
                 rough = engine.materialise(query, "rough")
                 sort = partial(self._sorted, view, requests, nodes)
                 query, exact = settle(
-                    engine, p, rough, results, sort, nodes=nodes, marked=tables[0], levels=levels
+                    engine, p, rough, results, sort, nodes=nodes, marked=marked, levels=levels
                 )
                 results = [*results, *exact]
                 scratch += [rough, *exact]
@@ -149,15 +151,29 @@ class Finder:
         return rows
 
     def _sorted(
-        self, view: View, requests: Sequence[Request], nodes: Sql, feature: int, at: set[int]
+        self,
+        view: View,
+        requests: Sequence[Request],
+        nodes: Sql,
+        feature: int,
+        at: set[int],
+        rough: Sql | None,
     ) -> list[Sql]:
-        """Tables with the exhaustive search's best cut of one feature at some of the nodes."""
-        chosen = [request for request in requests if request.node in at]
-        return [
-            self._engine.materialise(query, "best")
-            for batch in self._node_batches(chosen, [feature], 0)
-            for query in self._direct(view, batch, nodes, [feature])
-        ]
+        """Tables with the exhaustive search's best cut of one feature at some of the nodes.
+
+        If `rough` has those cuts already, they need only be told how many others there are.
+        """
+        engine, queries = self._engine, list[Sql]()
+        for batch in self._node_batches([r for r in requests if r.node in at], [feature], 0):
+            if rough is None:
+                queries += self._direct(view, batch, nodes, [feature])
+                continue
+            node_keys = keys(engine, batch, self._prepared.layout.n_labels)
+            context = {"p": self.scoring, "table": view, "nodes": nodes, "keys": node_keys}
+            queries.append(
+                engine.render("search/count_cuts", feature=feature, rough=rough, **context)
+            )
+        return [engine.materialise(query, "best") for query in queries]
 
     def _direct(
         self,

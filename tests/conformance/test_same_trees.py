@@ -120,6 +120,17 @@ def test_same_tree_with_classes_as_rows(server):
     check_case(server, (SMALL, 12, {"prune": "none", "features": FEW}), 1)
 
 
+def test_same_groupings_of_many_levels_and_classes(server):
+    frame = rich_table(1, SMALL, 12)[["y"]]
+    frame["wide"] = [f"l{(int(label[1:]) + row % 9) % 20}" for row, label in enumerate(frame["y"])]
+    options = {"prune": "none", "max_depth": 1}
+    with statements() as seen:
+        model = sqltree.train(server.put(frame), "y", **options)
+    assert any("overlap" in sql for sql in seen)
+    same_model(model, sqltree.train(frame, "y", **options))
+    assert len(model.nodes) == 3
+
+
 def test_same_tree_per_group_and_its_whole_select(server):
     frame = (
         rich_table(4, SMALL, "number", decimals=4)

@@ -37,7 +37,8 @@ greatest(0, {% call(k) each_class(rules) %}{{ sums.class_weight(rules, side, k) 
 {% endmacro %}
 
 {# Where classes are rows, their terms are added as whole numbers, so that order does not matter. #}
-{% macro whole_term(rules, weight) %}CAST(floor({{ class_term(rules, weight) }} / term_quantum) AS BIGINT){% endmacro %}
+{% macro whole_term(rules, weight) %}{{ in_quanta(class_term(rules, weight)) }}{% endmacro %}
+{% macro in_quanta(term) %}CAST(floor({{ term }} / term_quantum) AS BIGINT){% endmacro %}
 
 {% macro class_terms(rules, side) %}
 {% if rules.classes_as_rows %}

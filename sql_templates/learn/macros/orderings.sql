@@ -1,6 +1,6 @@
 {# Puts the CTE `cells` in order, so that each candidate is a cut. An ordered feature has its values.
    With two classes or regression, levels are sorted by share or mean. With more classes, a node with
-   few levels tries all `subsets` (ordering -1), and one with many sorts them by each class's share. #}
+   few levels tries all subsets (ordering -1), and one with many sorts them by each class's share. #}
 {% import "learn/macros/sums.sql" as sums %}
 {% import "learn/macros/criteria.sql" as criteria %}
 {% import "learn/macros/cuts.sql" as cuts %}
@@ -10,11 +10,12 @@
 floor({{ amount }} / ({{ weight }}{% if rules.has_l2 %} + abs({{ amount }}){% endif %}) * 1e11 + 0.318) * 65536 + x
 {% endmacro %}
 
-{# Subset `number` holds the levels whose bit is set in its Gray code. #}
+{# Subset `number` holds the levels whose bit is set in its Gray code, so the next differs by one. #}
 {% macro is_member(number) %}((({{ number }} >> seat) + ({{ number }} >> (seat + 1))) & 1) = 1{% endmacro %}
 
 {# CTE `ordered`: the cells, each with its `place` in an `ordering`. For more than two classes also
-   `places`, one row per level and ordering, and `subsets`, each a cut of its own. #}
+   `places`, one row per level and ordering. To go through all subsets, a level crosses the cut many
+   times, with its sums negated at every other `flip`, and ends on the left like any other. #}
 {% macro ordered(rules, shapes) %}
 {% if not shapes.enumerates %}
 ordered AS {{ d.inlined }} (
@@ -29,31 +30,20 @@ ordered AS {{ d.inlined }} (
 ),
 {% else %}
 {{ places(rules, shapes) }}
-{% set label = "label, " if rules.classes_as_rows else "" %}
-{% macro kept() %}{{ "pos, " if shapes.refined else "" }}{{ label }}{{ "term_quantum, " if label else "" }}{{ sums.listed(rules) }}{% endmacro %}
-{% set level_cells = "places JOIN cells USING (node, feature, x)" if label else "places" %}
+{% set kept = "label, term_quantum, " if rules.classes_as_rows else "pos, " if shapes.refined else "" %}
+{% macro is_flipped() %}ordering < 0 AND x < {{ cuts.last() }}{% endmacro %}
+{% macro n_flips() %}CASE WHEN {{ is_flipped() }} THEN ((1 << n_present) >> (seat + 2)) | 1 ELSE 1 END{% endmacro %}
 ordered AS (
-    SELECT node, feature, 0 AS ordering, x AS place, {{ kept() }} FROM cells WHERE n_levels = 0
-{% if shapes.has_many_levels or (rules.has_missing and rules.missing == "branch") %}
+    SELECT node, feature, 0 AS ordering, 0 AS flip, x AS place, {{ kept }}{{ sums.listed(rules) }} FROM cells WHERE n_levels = 0
     UNION ALL
-    SELECT node, feature, ordering, place, {{ kept() }} FROM {{ level_cells }} WHERE ordering >= 0 OR x = {{ cuts.last() }}
-{% endif %}
-),
-subsets AS (
-    SELECT node, feature, number, {{ label }}
-    {% if label %}
-        {% call(i) sums.each(rules, "before_") %}sum(CASE WHEN {{ is_member("number") }} THEN s{{ i }} ELSE 0 END){% endcall %},
-        sum(s0) AS whole, max(term_quantum) AS term_quantum
-    {% else %}
-        {{ sums.added(rules, "before_") }}
-    {% endif %}
+    SELECT
+        node, feature, ordering, flip,
+        CASE WHEN {{ is_flipped() }} THEN least((2 * flip + 1) << seat, 1 << (n_present - 1)) - 1 ELSE place END,
+        {{ kept }}{% call(i) sums.each(rules) %}(1 - flip % 2 * 2) * s{{ i }}{% endcall +%}
     FROM (
-        SELECT node, feature, seat, {{ kept() }}, {{ d.numbers_below("1 << (n_present - 1)") }} AS number
-        FROM {{ level_cells }}
-        WHERE ordering = -1 AND x < {{ cuts.last() }}
-    ) AS numbered
-    WHERE {{ "number > 0" if label else is_member("number") }}
-    GROUP BY node, feature, {{ label }}number
+        SELECT *, {{ d.numbers_below(n_flips()) }} AS flip
+        FROM places{{ " JOIN cells USING (node, feature, x)" if rules.classes_as_rows else "" }}{{ " WHERE ordering < 0" if shapes.by_overlaps else "" }}
+    ) AS flips
 ),
 {% endif %}
 {% endmacro %}
@@ -64,7 +54,7 @@ levels AS (
         *, CAST({{ d.number_among("node, feature", "x") }} AS INTEGER) - 1 AS seat,
         CAST(count(nullif(x, {{ cuts.last() }})) OVER {{ d.among("node, feature") }} AS INTEGER) AS n_present
 {% if rules.classes_as_rows %}
-    FROM (SELECT node, feature, x, sum(s0) AS weight FROM cells WHERE n_levels > 0 GROUP BY node, feature, x) AS summed
+    FROM (SELECT node, feature, x, {{ sums.added(rules, "level_") }} FROM cells WHERE n_levels > 0 GROUP BY node, feature, x) AS summed
 {% else %}
     FROM cells WHERE n_levels > 0
 {% endif %}
@@ -76,7 +66,7 @@ places AS (
     SELECT *, -1 AS ordering, x AS place FROM levels WHERE n_present <= {{ shapes.most_levels_for_subsets }}
     UNION ALL
     {% if rules.classes_as_rows %}
-    SELECT levels.*, ordering, {{ by_share(rules, "coalesce(amount, 0)", "weight") }}
+    SELECT levels.*, ordering, {{ by_share(rules, "coalesce(amount, 0)", "level_s0") }}
     FROM levels
     JOIN (
         {# The classes that a node lacks all give one order. #}

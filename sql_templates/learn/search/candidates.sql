@@ -11,7 +11,7 @@
 {% import "learn/macros/class_rows.sql" as class_rows %}
 {% import "learn/macros/multiway.sql" as multiway %}
 {% set tries_alone = rules.has_missing and rules.missing != "known" and not rules.is_forced %}
-{% set has_holes = tries_alone and (shapes.refined or (shapes.enumerates and rules.missing == "branch")) %}
+{% set has_holes = tries_alone and shapes.refined %}
 {% set by_rows = rules.classes_as_rows %}
 {% set way = "way, " if by_rows and rules.has_missing and rules.missing == "learned" else "" %}
 {% macro is_alone() %}{% if tries_alone %}above = {{ cuts.last() }}{% else %}FALSE{% endif %}{% endmacro %}
@@ -44,7 +44,7 @@ cells AS (
 {{ cuts.absences(rules, is_missing()) }}
 {{ orderings.ordered(rules, shapes) }}
 {% if by_rows %}
-{{ class_rows.steps(rules) }}
+{{ class_rows.steps(rules, shapes) }}
 {% endif %}
 {% macro ordering_keys() %}{{ ", ordering" if shapes.has_many_levels else "" }}{{ ", way" if way else "" }}{% endmacro %}
 {% macro per_ordering() %}{{ d.per_feature(rules) }}{{ ordering_keys() }}{% endmacro %}
@@ -65,7 +65,7 @@ halves AS (
             SELECT node, feature, ordering, {{ pos }}place, {{ sums.listed(rules) }} FROM ordered
             UNION ALL
             SELECT node, feature, ordering, {{ "NULL, " if pos else "" }}NULL, {% call(i) sums.each(rules) %}-sum(s{{ i }}){% endcall +%}
-            FROM ordered
+            FROM ordered{{ " WHERE flip = 0" if shapes.enumerates else "" }}
             GROUP BY node, feature, ordering
             ORDER BY node, feature{{ ordering_keys() }}, {{ "pos NULLS LAST, " if pos else "" }}place NULLS LAST
         ) AS sorted
@@ -79,17 +79,6 @@ halves AS (
 {%- if way %} AND below > -{{ cuts.last() }}{% endif %}
 {%- if has_holes %} OR place = {{ cuts.last() }}{% endif %}
 {%- if rules.has_missing and not tries_alone %} AND place < {{ cuts.last() }}{% endif +%}
-{% if shapes.enumerates and by_rows %}
-    UNION ALL
-    SELECT
-        node, feature, -1, {{ "0, " if way else "" }}number, number, {% call(i) sums.each(rules) %}sum(before_s{{ i }}){% endcall %},
-        {% for weight in ("before_s0", "whole", "(whole - before_s0)", "whole") %}sum({{ criteria.whole_term(rules, weight) }}){{ "" if loop.last else ", " }}{% endfor +%}
-    FROM subsets
-    GROUP BY node, feature, number
-{% elif shapes.enumerates %}
-    UNION ALL
-    SELECT node, feature, -1, number, number, {{ sums.listed(rules, "before_") }} FROM subsets
-{% endif %}
 ),
 scored AS (
     SELECT

@@ -33,14 +33,20 @@ SELECT {{ carried() }}, feature, {{ work.value_of(layout, "feature", features, c
 FROM (SELECT work.*, {{ of_row() }} FROM {{ rows }} AS work {{ sources_of_rows() }}) AS work
 JOIN ({{ wanted }}) AS wanted USING (node)
 {% elif plan.stacked or d.counts_in_one_pass %}
-{% macro stacked_rows() %}{{ rows }} AS work {{ sources_of_rows() }}{% endmacro %}
-{% call(feature) d.stack(stacked_rows(), of_row(), features, plan.takes_all) %}
+{# One thread scans a short table, but all of them read a CTE. #}
+WITH measured AS {{ d.materialised if plan.takes_all else d.inlined }} (
+    SELECT {{ of_row() }}, {% if plan.takes_all and d.lists_features %}xs{% else %}{% for feature in features %}{{ column(feature) }}{{ "" if loop.last else ", " }}{% endfor %}{% endif +%}
+    FROM {{ rows }} AS work {{ sources_of_rows() }}
+)
+{% call(feature) d.stack("measured", carried(), features, plan.takes_all) %}
 {{ column(feature) if by_bin else d.double(column(feature)) }}
 {% endcall %}
 {% else %}
 {# One GROUP BY per feature, on narrow keys, is several times as fast as one for all. #}
-{% set batch_size = 32 if d.stores_by_row else 14 %}
+{# Where reading a column means reading the row, a few features share a scan. #}
+{% set batch_size, n_sharing = (32, 8) if d.stores_by_row else (14, 1) %}
 {% set is_narrow = plan.sifted and plan.last_key - plan.first_key < 256 %}
+{% macro grouped(feature) %}{% if by_bin %}{{ bins.stored(feature, shift) }}{% elif feature in plan.whole %}CAST(x{{ feature }} AS INTEGER){% else %}x{{ feature }}{% endif %}{% endmacro %}
 {% macro in_range() %}work.k BETWEEN {{ plan.first_key }} AND {{ plan.last_key }}{% endmacro %}
 {% if plan.sifted %}
 {# Picks the rows once for many features; each reader of a CTE pays for all of its columns. #}
@@ -64,15 +70,15 @@ sifted{{ loop.index0 }} AS MATERIALIZED (
 SELECT
     {{ of_cell(in_group) }}{% if squares %}, {{ signed("squares") }} AS squares{% endif %}, feature, x
 FROM (
-{% for feature in features %}
-    {% macro grouped() %}{% if by_bin %}{{ bins.stored(feature, shift) }}{% elif feature in plan.whole %}CAST(x{{ feature }} AS INTEGER){% else %}x{{ feature }}{% endif %}{% endmacro %}
+{% for sharing in features | batch(n_sharing) %}
+    {% macro in_each() %}{% if sharing[1:] %}CASE{% for feature in sharing %} WHEN grouping({{ grouped(feature) }}) = 0 THEN {{ caller(feature) }}{% endfor %} END{% else %}{{ caller(sharing[0]) }}{% endif %}{% endmacro %}
     SELECT
-        {{ feature }} AS feature, {% if is_narrow %}CAST(k AS INTEGER) + {{ plan.first_key }} AS {% endif %}k,
-        {% if by_bin %}CAST({{ grouped() }} AS INTEGER) * {{ 2 ** shift }}{% else %}{{ d.double(grouped()) }}{% endif %} AS x
+        {% call(feature) in_each() %}{{ feature }}{% endcall %} AS feature, {% if is_narrow %}CAST(k AS INTEGER) + {{ plan.first_key }} AS {% endif %}k,
+        {% call(feature) in_each() %}{% if by_bin %}CAST({{ grouped(feature) }} AS INTEGER) * {{ 2 ** shift }}{% else %}{{ d.double(grouped(feature)) }}{% endif %}{% endcall %} AS x
         {%- for measure in rules.measures %}, {{ sums.of_group(layout, measure) }} AS {{ measure | name }}{% endfor %}
         {%- if squares %}, sum({{ square("t") }}) AS squares{% endif +%}
-    FROM {% if plan.sifted %}sifted{{ loop.index0 // batch_size }} AS work{% else %}{{ rows }} AS work WHERE {{ in_range() }}{% endif +%}
-    GROUP BY work.k, {{ grouped() }}
+    FROM {% if plan.sifted %}sifted{{ loop.index0 * n_sharing // batch_size }} AS work{% else %}{{ rows }} AS work WHERE {{ in_range() }}{% endif +%}
+    GROUP BY work.k, {% if sharing[1:] %}GROUPING SETS ({% for feature in sharing %}({{ grouped(feature) }}){{ "" if loop.last else ", " }}{% endfor %}){% else %}{{ grouped(sharing[0]) }}{% endif +%}
     {{ "" if loop.last else "UNION ALL" }}
 {% endfor %}
 ) AS work

@@ -5,8 +5,10 @@
 {% import "learn/macros/sums.sql" as sums %}
 {% import "learn/macros/bins.sql" as bins %}
 {% import "learn/macros/work.sql" as work %}
-{% macro address(bin) %}CAST({{ work.node(layout) }} AS {{ address_type() }}) * 256 + {{ bin }}{% endmacro %}
-{% macro address_type() %}{{ "BIGINT" if last_node >= 2 ** 23 else "INTEGER" }}{% endmacro %}
+{# Listing a live bin once per class spares every scan a division. #}
+{% set n_keys = 1 if in_one_pass or layout.n_labels > 16 else layout.n_labels %}
+{% macro address(bin) %}CAST({{ "work.k" if n_keys > 1 else work.node(layout) }} AS {{ address_type() }}) * 256 + {{ bin }}{% endmacro %}
+{% macro address_type() %}{{ "BIGINT" if (last_node + 1) * n_keys > 2 ** 23 else "INTEGER" }}{% endmacro %}
 {% macro scaled_start() %}((pos >> 16) * {{ n_finer }}){% endmacro %}
 {% macro of_row() %}
 {% if rules.criterion == "agreement" %}, side AS label{% elif rules.n_classes %}, CAST({{ work.label(layout) }} AS SMALLINT) AS label{% endif %}
@@ -15,13 +17,14 @@
 WITH
 live AS (
     SELECT
-        sources.*, feature, CAST(source AS {{ address_type() }}) * 256 + (pos >> {{ 16 + shift }}) + part AS address,
+        sources.*, feature, (CAST(source AS {{ address_type() }}) * {{ n_keys }} + key_part) * 256 + (pos >> {{ 16 + shift }}) + part AS address,
         {{ d.double(n_finer) }} / width AS fineness,
         {# Stored bins are rounded to nearest, so their rows start half a bin early. #}
         cell * {{ bins.room(n_finer) }} + {{ n_finer // 2 + 1 }} - {{ d.quotient(scaled_start(), "width") }} AS origin
     FROM {{ marked }} AS marked
     JOIN (
-        SELECT *, {{ d.numbers_below(["width >> ", shift] | join("")) }} AS part FROM ({{ sources }}) AS sources
+        SELECT *, {{ d.numbers_below(["width >> ", shift] | join("")) }} AS part
+        FROM (SELECT *, {{ d.numbers_below(n_keys) if n_keys > 1 else 0 }} AS key_part FROM ({{ sources }}) AS sources) AS sources
     ) AS sources ON sources.node = marked.node
     WHERE alive
 )

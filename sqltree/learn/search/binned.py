@@ -17,7 +17,7 @@ from sqltree.sql import Sql
 
 _FEWEST_BINS = 8
 # A bound is useful when a bin's rows are few beside the square root of the node's.
-_BINS_PER_ROOT = 0.8
+_BINS_PER_ROOT = 1.6
 # On a short table, planning a scan for each feature takes longer than the scans.
 _MOST_SCANS, _ROWS_PER_PLANNED_SCAN = 4, 10_000
 _MOST_FINER_BINS = 64

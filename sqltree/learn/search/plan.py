@@ -18,9 +18,15 @@ FEWEST_NODE_ROWS_TO_BIN = 1024
 # With fewer, sorting them all is quicker than the statements that a histogram needs. A cell of a
 # feature with many values costs three times as much.
 FEWEST_LEVEL_CELLS_TO_BIN = 800_000
+# Small nodes that are searched apart need a scan of their own, which a few do not repay.
+_SORTED_ROWS_PER_SCANNED_ROW = 0.02
 _MOST_CLASS_COLUMNS = 8
+# With more, the pairs of levels cost more than a pass over the cells for each class.
+_MOST_LEVELS_PER_CLASS_TO_PAIR = 8
 # A stream is twice as quick as a window, but only one thread can work on it.
 _MOST_CELLS_TO_STREAM = 250_000
+# A small table is not surveyed, and most real values repeat.
+_ROWS_PER_CELL_OF_A_SMALL_TABLE = 3
 # Planning a statement with a column per class takes as long as sorting this many cells per class.
 _CELLS_PER_PLANNED_CLASS = 100_000
 _BYTES_PER_CELL, _BYTES_PER_SUM = 200, 60
@@ -38,6 +44,7 @@ class Shapes:
     groups_levels: bool  # into two branches
     enumerates: bool  # groupings for more than two classes
     has_many_levels: bool  # and too many levels to try every subset
+    by_overlaps: bool  # which Gini scores from the levels' overlaps; see macros/class_rows.sql
     branches_by_level: bool
     refined: bool
 
@@ -68,7 +75,8 @@ class Planner:
         ):
             return [False] * len(large)
         n_others = sum(n_stored) - n_rows
-        is_worth_apart = self.binnable and n_others >= fewest_rows
+        scan = self._work.n_stored * _SORTED_ROWS_PER_SCANNED_ROW
+        is_worth_apart = self.binnable and n_others >= max(fewest_rows, min(scan, n_rows))
         return large if is_worth_apart else [True] * len(large)
 
     def rules_for(self, view: View, requests: Sequence[Request], is_large: bool) -> SplitRules:
@@ -78,6 +86,8 @@ class Planner:
             classes_as_rows=not is_large and self._may_be_rows(),
         )
         n_cells = self.n_cells(requests, self._features) * len(self._features)
+        if view.layout.is_small:
+            n_cells /= _ROWS_PER_CELL_OF_A_SMALL_TABLE
         if (
             self._work.engine.keeps_sorted_order
             and n_cells <= _MOST_CELLS_TO_STREAM
@@ -89,17 +99,22 @@ class Planner:
         heaviest = max(request.totals.weight for request in requests)
         return replace(rules, count_bits=52 // (52 // min(int(heaviest).bit_length(), 52)))
 
-    def shapes(self, features: Sequence[int], refined: bool = False) -> Shapes:
-        rules, n_levels = self._rules, [self.n_levels[feature] for feature in features]
+    def shapes(self, rules: SplitRules, features: Sequence[int], refined: bool = False) -> Shapes:
+        n_levels = [self.n_levels[feature] for feature in features]
         by_level = any(n_levels) and (rules.policy.multiway or rules.criterion == "agreement")
         groups = any(n_levels) and not by_level
         enumerates = groups and rules.n_classes > 2
+        has_many = enumerates and max(n_levels) >= Shapes.most_levels_for_subsets
         return Shapes(
             has_levels=any(n_levels),
             has_cuts=groups or not all(n_levels),
             groups_levels=groups,
             enumerates=enumerates,
-            has_many_levels=enumerates and max(n_levels) >= Shapes.most_levels_for_subsets,
+            has_many_levels=has_many,
+            by_overlaps=has_many
+            and rules.classes_as_rows
+            and rules.criterion == "gini"
+            and max(n_levels) <= _MOST_LEVELS_PER_CLASS_TO_PAIR * rules.n_classes,
             branches_by_level=by_level,
             refined=refined,
         )
@@ -116,7 +131,8 @@ class Planner:
         by_value = [feature for feature in self._features if feature not in binned]
         bounded = [n for n in map(self._most_values, by_value) if n < math.inf]
         per_row, per_node = len(by_value) - len(bounded), sum(bounded)
-        grouped = [self.n_levels[f] for f in by_value if self.shapes([f]).enumerates]
+        shapes = self.shapes(rules, self._features)
+        grouped = [self.n_levels[f] for f in by_value if self.n_levels[f] and shapes.enumerates]
 
         def n_cells(request: Request) -> float:
             n = request.n_stored
@@ -124,7 +140,7 @@ class Planner:
             if binned:
                 cells += n_bins(rules, request) * len(binned)
             for n_levels in grouped:
-                cells += _n_groupings(rules, request, n_levels)
+                cells += _n_groupings(rules, shapes, request, n_levels)
             return cells * len(request.features or self._features) / len(self._features)
 
         in_order = sorted(requests, key=lambda request: request.node)
@@ -147,7 +163,7 @@ class Planner:
             rules.n_classes > _MOST_CLASS_COLUMNS
             and rules.criterion in ("gini", "entropy")
             and not (rules.cost_factors or rules.reports_sides or rules.is_forced)
-            and not (has_third_branch and self.shapes(self._features).has_cuts)
+            and not (has_third_branch and self.shapes(rules, self._features).has_cuts)
         )
 
     def _most_values(self, feature: int) -> float:
@@ -160,15 +176,15 @@ class Planner:
         return min(self.memory / 2, _MOST_BYTES_PER_STATEMENT) / cell_bytes
 
 
-def _n_groupings(rules: SplitRules, request: Request, n_levels: int) -> float:
+def _n_groupings(rules: SplitRules, shapes: Shapes, request: Request, n_levels: int) -> float:
     """The rows that it takes to try a feature's groupings for more than two classes."""
-    n, n_classes = request.n_stored, rules.n_classes
+    n_present, n_classes, per_level = min(n_levels, request.n_stored), rules.n_classes, 1.0
     if rules.classes_as_rows:
         n_classes = request.totals.n_classes_present
-    per_cell = n_classes if rules.classes_as_rows else 1
-    if (n_present := min(n_levels, n)) <= Shapes.most_levels_for_subsets:
-        return float(2 ** (n_present - 1) * per_cell)
-    return n_classes * min(n_present * per_cell, n)
+        per_level = min(n_classes, request.n_stored / n_present)
+    if n_present <= Shapes.most_levels_for_subsets:
+        return float(2 ** (n_present - 1)) * per_level
+    return n_present * (n_classes + n_present if shapes.by_overlaps else n_classes * per_level)
 
 
 def _batches(items: Sequence[T], cost: Callable[[T], float], budget: float) -> Iterator[list[T]]:

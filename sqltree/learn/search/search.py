@@ -221,6 +221,6 @@ class Search:
             nodes=nodes,
             cells=cells,
             features=self._described,
-            shapes=self.planner.shapes(features, refined),
+            shapes=self.planner.shapes(rules, features, refined),
             every=every,
         )

@@ -81,7 +81,7 @@ CASE WHEN abs({{ value }}) < 4.6e15 THEN floor({{ value }}) ELSE {{ value }} END
 {% macro listed(value) %}concat_ws(',', collect_list({{ d.text(value) }})){% endmacro %}
 {% macro numbers_below(stop) %}explode(sequence(0, CAST(({{ stop }}) AS INTEGER) - 1)){% endmacro %}
 
-{# VALUES are joined without a job of their own, but many of them are slow to parse. #}
+{# Spark knows the size of VALUES, and so broadcasts them, but many of them are slow to parse. #}
 {% macro inline(columns) %}
 {% set n_rows = columns[0][2] | length %}
 {% if n_rows * columns | length <= 3000 %}

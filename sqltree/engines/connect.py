@@ -15,12 +15,9 @@ from sqltree.engines.addresses import is_address, is_postgres, unusable
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb import DuckDBEngine
 from sqltree.engines.duckdb_files import open_file
-from sqltree.engines.duckdb_settings import tuned
+from sqltree.engines.duckdb_settings import scratch_settings, tuned
 
 DEFAULT_RESOURCES = Resources()
-
-# A checkpoint would compress work tables that are about to change again.
-_SCRATCH = {"checkpoint_threshold": "100TB"}
 
 
 def comes_from(thing: object, library: str) -> bool:
@@ -58,7 +55,7 @@ def open_duckdb(
         if isinstance(database, duckdb.DuckDBPyConnection):
             connection = database
         elif database is None:
-            connection = stack.enter_context(duckdb.connect(config={**_SCRATCH}))
+            connection = stack.enter_context(duckdb.connect(config=scratch_settings()))
         elif isinstance(database, str | os.PathLike):
             connection = stack.enter_context(open_file(Path(database).expanduser(), write))
         else:

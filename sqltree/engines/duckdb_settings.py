@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import duckdb
@@ -33,12 +34,13 @@ _MEANING: dict[str, tuple[Setting, str]] = {
     "dialect_compatibility_mode": ("NONE", ""),
     "Calendar": ("gregorian", "date|time|year"),
 }
+_SPEED: dict[str, Setting] = {"perfect_ht_threshold": 20}
 _SESSION: dict[str, Setting] = {name: value for name, (value, _) in _MEANING.items()} | {
     "preserve_identifier_case": "preserve_case",
     "disable_timestamptz_casts": False,
     "errors_as_json": False,
     "warnings_as_errors": False,
-    "perfect_ht_threshold": 20,
+    **_SPEED,
     "enable_progress_bar": False,
 }
 _ORDER = "preserve_insertion_order"
@@ -58,6 +60,17 @@ class _Loan:
 
 
 _LOANS: WeakKeyDictionary[duckdb.DuckDBPyConnection, _Loan] = WeakKeyDictionary()
+
+
+def scratch_settings() -> dict[str, Any]:
+    """For a database of sqltree's own, which is then spared each change and its undoing."""
+    # A checkpoint would compress work tables that are about to change again.
+    return {
+        **_DATABASE,
+        **_SPEED,
+        "temp_directory": _spill_folder(),
+        "checkpoint_threshold": "100TB",
+    }
 
 
 @contextmanager
@@ -121,7 +134,7 @@ def _apply(engine: DuckDBEngine, resources: Resources, undo: ExitStack) -> None:
     if found["temp_directory"].endswith(".tmp"):  # the default, among the user's own files
         undo.callback(_put_back, side, "temp_directory", found["temp_directory"])
         with suppress(EngineError):
-            _set(side, "temp_directory", os.path.join(_spill_root().name, secrets.token_hex(8)))
+            _set(side, "temp_directory", _spill_folder())
 
 
 def _check_locked(found: Row, odd: list[str], *, has_resources: bool) -> None:
@@ -134,6 +147,10 @@ def _check_locked(found: Row, odd: list[str], *, has_resources: bool) -> None:
         notice(f"The connection has {_ORDER} locked off, so rows may come back in any order.")
     if has_resources:
         notice("The connection's settings are locked, so threads and memory_limit are unused.")
+
+
+def _spill_folder() -> str:
+    return os.path.join(_spill_root().name, secrets.token_hex(8))
 
 
 @cache

@@ -52,11 +52,13 @@ _SETTINGS = {
     "spark.sql.autoBroadcastJoinThreshold": "4MB",  # work tables are joined without a shuffle
     "spark.sql.requireAllClusterKeysForCoPartition": "false",  # spares a shuffle between steps
 }
-# Generating and compiling a statement's code takes longer than interpreting it on so few rows.
-_MOST_ROWS_TO_INTERPRET = 100_000
-_INTERPRETED = {
+# On so few rows, compiling a statement's code takes longer than interpreting it, and the job of a
+# broadcast longer than a shuffle.
+_FEW_ROWS = 100_000
+_FOR_FEW_ROWS = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
 }
 _PARTITIONS = "spark.sql.shuffle.partitions"
 
@@ -213,9 +215,9 @@ class SparkEngine(Engine):
         sizes = [size for table, size in self._sizes.items() if table in statement]
         with ExitStack() as undo:
             # Of two threads that share a session, only one may change it back and forth.
-            if sizes and sum(sizes) <= _MOST_ROWS_TO_INTERPRET and _SWITCH.acquire(blocking=False):
+            if sizes and sum(sizes) <= _FEW_ROWS and _SWITCH.acquire(blocking=False):
                 undo.callback(_SWITCH.release)
-                _change(self.spark, _INTERPRETED, undo)
+                _change(self.spark, _FOR_FEW_ROWS, undo)
             yield
 
     def _cancellable(self, action: Callable[[], T]) -> T:

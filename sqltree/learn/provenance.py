@@ -69,14 +69,17 @@ def _fingerprint(data: TrainingData, work: WorkTable | None, positions: Sequence
     names = [label if data.target.is_categorical else "y", *(f"x{place}" for place in positions)]
     names += ["w"] * data.has_weight + ["n"] * data.has_frequency
     factors = [(zlib.crc32(b"%d" % place) % 2**_FACTOR_BITS) | 1 for place in range(len(names))]
-    (row,) = engine.run(
+    (scales,) = engine.run("learn/scales", rows=rows, columns=list(map(Sql, names)))
+    divisors = [scale or 1.0 for scale in scales.values()]  # a column of missing cells has none
+    (sums,) = engine.run(
         "learn/fingerprint",
         rows=rows,
-        columns=list(zip(map(Sql, names), factors, strict=True)),
+        columns=list(zip(map(Sql, names), divisors, factors, strict=True)),
+        has_missing=not work or rows != work.table or work.has_missing,
         stretch=2 ** (_HASH_BITS - _FACTOR_BITS - len(names).bit_length()),
     )
     columns = [
         (column.name, column.levels, column.order) for column in (*data.features, data.target)
     ]
-    summed = (columns, unit, [float(value or 0) for value in row.values()])
+    summed = (columns, unit, [float(value or 0) for value in (scales | sums).values()])
     return hashlib.sha256(ascii(summed).encode()).hexdigest()[:16]

@@ -27,6 +27,13 @@ class Folds:
     most_named_folds: int = 20
 
 
+def to_be_parted(data: TrainingData, encoded: Sql, features: Sequence[int]) -> Sql:
+    """A query for the table that `with_parts` reads several times."""
+    if data.has_fold:
+        return encoded
+    return data.engine.render("learn/work/hashed", encoded=encoded, features=features)
+
+
 def with_parts(
     data: TrainingData, encoded: Sql, features: Sequence[int], weights: Weights, folds: Folds
 ) -> Sql:
@@ -40,7 +47,7 @@ def with_parts(
     else:
         query = engine.render(
             "learn/work/folds",
-            encoded=encoded,
+            hashed=encoded,
             folds=replace(folds, lump=math.ceil(weights.n / _MOST_EXPANDED_ROWS)),
             features=features,
             is_regression=not data.target.is_categorical,

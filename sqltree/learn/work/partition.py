@@ -85,6 +85,8 @@ class Partition:
         if engine.updates_in_place and not (is_joined or draws):
             engine.run("learn/work/start", rows=work.table, layout=layout, into=roots[0], **context)
             return cls(work, work.table, layout, 2)
+        if list(roots) == [Root()] and not (is_joined or draws):  # the rows are in node 0 already
+            return cls(work, work.table, layout, 1)
         layout = replace(layout.with_weights() if draws else layout, holds_features=not is_joined)
         listed = [
             {"node": node, "root_part": root.part, "inside": int(root.inside), "seed": root.seed}

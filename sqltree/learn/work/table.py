@@ -10,7 +10,7 @@ from sqltree.core.errors import DataError
 from sqltree.data.dataset import TrainingData
 from sqltree.engines.base import Engine
 from sqltree.learn.work import bins
-from sqltree.learn.work.folds import Folds, with_parts
+from sqltree.learn.work.folds import Folds, to_be_parted, with_parts
 from sqltree.learn.work.inline import subquery
 from sqltree.learn.work.weights import Weights, encoded_rows
 from sqltree.sql import Sql
@@ -82,7 +82,7 @@ def work_table(
     is_large = data.n_rows >= FEWEST_ROWS_OF_A_LARGE_TABLE
     keep = engine.materialise_in_any_order if is_large else engine.materialise
     encoded = subquery(engine, encoded_rows(data, features, weights))
-    staged = [keep(encoded, "encoded")] if folds else []
+    staged = [keep(to_be_parted(data, encoded, features), "encoded")] if folds else []
     rows = with_parts(data, staged[0], features, weights, folds) if folds else encoded
     present = {
         "y": not data.target.is_categorical,

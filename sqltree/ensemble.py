@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, fields
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqltree.core.decisions import with_positive
-from sqltree.core.fit import EnsembleFit, Round
+from sqltree.core.figures import counted
+from sqltree.core.fit import EnsembleFit
 from sqltree.core.members import member
 from sqltree.model import Model
 from sqltree.trained import Trained
@@ -29,7 +29,7 @@ class Ensemble(Trained[EnsembleFit]):
         return self.summary or repr(self)
 
     def __repr__(self) -> str:
-        trees = "1 tree" if self.n_trees == 1 else f"{self.n_trees:,} trees"
+        trees = counted(self.n_trees, "tree", "trees")
         depth = max(tree.depth for tree in self._fit.predictor.trees)
         kind = f"{self._fit.options.ensemble} {self.task}"
         return f"<sqltree.Ensemble: {kind} of {self.target!r}, {trees}, depth {depth}>"
@@ -42,12 +42,7 @@ class Ensemble(Trained[EnsembleFit]):
     @property
     def history(self) -> pd.DataFrame:
         """The `training` and `validation` loss after each round; empty for a forest."""
-        import pandas as pd
-
-        rounds = [asdict(each) for each in self._fit.history]
-        frame = pd.DataFrame(rounds, columns=[field.name for field in fields(Round)])
-        frame.insert(0, "round", range(1, len(rounds) + 1))
-        return frame.astype({"round": int, "training": float, "validation": float})
+        return self._table("history")
 
     @property
     def oob(self) -> Evaluation | None:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqltree.core.decisions import with_positive
-from sqltree.core.figures import visible
+from sqltree.core.figures import counted, visible
 from sqltree.core.fit import Fit
 from sqltree.core.options import Resources
 from sqltree.trained import Trained
@@ -32,7 +32,7 @@ class Model(Trained[Fit]):
 
     def __repr__(self) -> str:
         tree = self._fit.tree
-        leaves = "1 leaf" if len(tree.leaves) == 1 else f"{len(tree.leaves):,} leaves"
+        leaves = counted(len(tree.leaves), "leaf", "leaves")
         kind = f"{self._fit.options.algorithm} {self.task}"
         return f"<sqltree.Model: {kind} of {self.target!r}, {leaves}, depth {tree.depth}>"
 
@@ -81,14 +81,8 @@ class Model(Trained[Fit]):
         """Compare each leaf's rate or mean on new rows with that in training."""
         from sqltree.assess.leaves import check_leaves
 
-        return check_leaves(
-            self._fit,
-            source,
-            where=where,
-            positive=positive,
-            confidence=confidence,
-            resources=Resources(memory_limit, threads),
-        )
+        fit, resources = with_positive(self._fit, positive), Resources(memory_limit, threads)
+        return check_leaves(fit, source, where, confidence, resources)
 
     def with_positive(self, label: Any) -> Model:
         """The same tree, whose displays, rules and macro give the rate of this class."""

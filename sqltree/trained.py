@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, cast
 
+from sqltree.core.decisions import with_positive, with_threshold
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import AnyFit
 from sqltree.core.options import Resources, Task
@@ -126,17 +127,8 @@ class Trained(Generic[State]):
         """
         from sqltree.predict.output import predict_to
 
-        resources = Resources(memory_limit, threads)
-        predict_to(
-            self._fit.predictor,
-            source,
-            output,
-            proba=proba,
-            leaf=leaf,
-            view=view,
-            escape_formulas=escape_formulas,
-            resources=resources,
-        )
+        predictor, resources = self._fit.predictor, Resources(memory_limit, threads)
+        predict_to(predictor, source, output, proba, leaf, view, escape_formulas, resources)
 
     def explain(
         self,
@@ -171,7 +163,7 @@ class Trained(Generic[State]):
         from sqltree.assess.evaluation import evaluate
 
         resources = Resources(memory_limit, threads)
-        return evaluate(self._fit, source, where=where, positive=positive, resources=resources)
+        return evaluate(with_positive(self._fit, positive), source, where, resources)
 
     def permutation_importance(
         self,
@@ -192,15 +184,9 @@ class Trained(Generic[State]):
         """
         from sqltree.assess.permutation import permutation_importance
 
+        resources = Resources(memory_limit, threads)
         return permutation_importance(
-            self._fit,
-            source,
-            metric=metric,
-            repeats=repeats,
-            sample=sample,
-            seed=seed,
-            where=where,
-            resources=Resources(memory_limit, threads),
+            self._fit, source, metric, repeats, sample, seed, where, resources
         )
 
     def drift(
@@ -216,8 +202,7 @@ class Trained(Generic[State]):
         """How far rows have moved between leaves, or bands of an ensemble's score, per `by`."""
         from sqltree.assess.monitoring import drift
 
-        resources = Resources(memory_limit, threads)
-        return drift(self._fit, source, by, period=period, where=where, resources=resources)
+        return drift(self._fit, source, by, period, where, Resources(memory_limit, threads))
 
     def to_sql(
         self,
@@ -243,9 +228,7 @@ class Trained(Generic[State]):
             if output not in ("prediction", "probability"):
                 raise UsageError("With table, the SELECT has every output. Drop output.")
             return to_select(self._fit, table, dialect, label, flat, name_case)
-        if output == "probability" and label is None:
-            label = self._fit.options.positive
-        return to_sql(self._fit.predictor, dialect, output, label, flat, name_case)
+        return to_sql(self._fit, dialect, output, label, flat, name_case)
 
     def to_python(self) -> str:
         """The source of a Python module that predicts with if and else, and needs no library."""
@@ -264,8 +247,6 @@ class Trained(Generic[State]):
 
         Below it, the best of the other classes wins. No probability changes.
         """
-        from sqltree.core.decisions import with_threshold
-
         return type(self)(cast(State, with_threshold(self._fit, threshold, positive)))
 
     def report(

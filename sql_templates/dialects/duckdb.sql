@@ -26,7 +26,8 @@ CASE WHEN isfinite({{ date }}) THEN CAST({{ date }} - DATE '1970-01-01' AS DOUBL
 {# Left alone, epoch_us overflows on a far date held in milliseconds, and refuses nanoseconds with
    a zone. The CASE is settled once, when the query is planned. #}
 {% macro stored_timestamp(column) %}
-CAST(CASE WHEN suffix(typeof({{ column }}), '_NS') THEN epoch_ns({{ column }}) // 1000
+CAST(CASE WHEN typeof({{ column }}) = 'TIMESTAMP_NS' THEN epoch_ns(CAST({{ column }} AS TIMESTAMP_NS)) // 1000
+    {{- " " }}WHEN suffix(typeof({{ column }}), '_NS') THEN epoch_ns(CAST({{ column }} AS TIMESTAMPTZ_NS)) // 1000
     {{- " " }}WHEN suffix(typeof({{ column }}), 'ZONE') THEN epoch_us(CAST({{ column }} AS TIMESTAMPTZ))
     {{- " " }}ELSE epoch_us(CAST({{ column }} AS TIMESTAMP)) END AS DOUBLE)
 {% endmacro %}
@@ -40,6 +41,7 @@ list_transform({{ d.constants(numbers, "INTEGER") }}, lambda item: {{ caller() }
 {% macro repeated(start, times) %}
 list_reduce(range({{ times }}), lambda step, _: {{ caller() }}, CAST({{ start }} AS BIGINT))
 {% endmacro %}
+{% macro moment_in(text) %}CASE WHEN {{ d.is_iso_moment(text) }} THEN TRY_CAST({{ text }} AS TIMESTAMP) END{% endmacro %}
 {% set guards_casts = true %}
 {% set parses_dates = true %}
 {% macro is_text(column) %}prefix(typeof({{ column }}), 'VARCHAR'){% endmacro %}

@@ -6,9 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from sqltree.assess.differences import differences, label_text
 from sqltree.assess.results import Diff
-from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, rounding, total, whole
+from sqltree.assess.rows import check_amounts, check_found, rounding, total, weighted, whole
 from sqltree.core.columns import Column
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import Fit
@@ -20,6 +22,7 @@ from sqltree.core.weighting import Shares
 from sqltree.data.dataset import Dataset
 from sqltree.data.sources import open_source
 from sqltree.engines.base import Row
+from sqltree.engines.connect import DEFAULT_RESOURCES
 from sqltree.predict.query import scored, scoring_query
 from sqltree.sql import Sql, identifier
 
@@ -30,14 +33,11 @@ _Amount = Sql | int  # a column of probabilities, or 0 for a class that a tree d
 def diff(
     a: Fit,
     b: Fit,
-    source: Any = None,
-    *,
-    where: str | None = None,
-    positive: Any = None,
-    resources: Resources = NO_LIMITS,
+    source: Any,
+    where: str | None,
+    positive: Any,
+    resources: Resources = DEFAULT_RESOURCES,
 ) -> Diff:
-    import pandas as pd
-
     if a.tree.is_regression != b.tree.is_regression:
         raise UsageError("One model predicts classes and the other a number. Give two of a kind.")
     nodes = pd.DataFrame(differences(a.tree, b.tree), columns=_COLUMNS)
@@ -114,10 +114,10 @@ def _changes(
     """One scan: the rows scored by `a` carry the columns that `b` needs."""
     engine, extra = dataset.engine, list(b.used_columns)
     pairs = [(f"e{place}", f"v{feature}") for place, feature in enumerate(b.used_features)]
-    carried, places = {"predicted": "earlier"}, {}
+    carried, roles = {"predicted": "earlier"}, []
     carried |= {f"p{code}": f"q{code}" for code in range(a.predictor.n_classes)}
     if a.options.frequency is not None and dataset.has(a.options.frequency):
-        carried[f"e{len(extra)}"], places["frequency"] = "e0", 0
+        carried[f"e{len(extra)}"], roles = "e0", ["frequency"]
         extra.append(Column(a.options.frequency, "number"))
     rows = scored(dataset, a.predictor, extra, where=where)
     rows = engine.render("predict/named", rows=rows, pairs=[*pairs, *carried.items()])
@@ -125,7 +125,7 @@ def _changes(
     rows = scoring_query(b, engine.dialect, rows, names)
     return engine.run(
         "assess/changes",
-        rows=engine.render("assess/weighted", rows=rows, places=places, shared=False),
+        rows=weighted(engine, rows, roles),
         regression=b.is_regression,
         pairs=compared,
         rounding=rounding(a.tree) if b.is_regression else CLASS_TIE,

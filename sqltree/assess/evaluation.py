@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from sqltree.assess import cutoffs
 from sqltree.assess.results import Evaluation
-from sqltree.assess.rows import NO_LIMITS, chosen_positive, labelled, total, weighted_rows, whole
+from sqltree.assess.rows import labelled, total, weighted_rows, whole
 from sqltree.core.fit import AnyFit
 from sqltree.core.options import Resources
 from sqltree.core.predictor import Predictor
-from sqltree.core.values import to_python
+from sqltree.core.values import positive_class, to_python
 from sqltree.data.sources import open_source
 from sqltree.engines.base import Engine, Row
 from sqltree.sql import Sql
@@ -29,21 +29,14 @@ Check = Callable[[list[Row]], tuple[list[Row], float]]
 LEAST_PROBABILITY = sys.float_info.epsilon
 
 
-def evaluate(
-    fit: AnyFit,
-    source: Any,
-    *,
-    where: str | None = None,
-    positive: Any = None,
-    resources: Resources = NO_LIMITS,
-) -> Evaluation:
-    positive_code = chosen_positive(fit, positive)
+def evaluate(fit: AnyFit, source: Any, where: str | None, resources: Resources) -> Evaluation:
     predictor = fit.predictor
+    positive = positive_class(predictor.target, fit.options.positive)
     expected = (*predictor.features, predictor.target)
     with open_source(source, resources, expected=expected) as dataset:
         rows = weighted_rows(dataset, fit, predictor.target, where)
         check = partial(labelled, dataset=dataset, fit=fit, where=where)
-        return scores(dataset.engine, rows, predictor, positive_code, check)
+        return scores(dataset.engine, rows, predictor, positive, check)
 
 
 def scores(

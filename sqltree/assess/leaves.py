@@ -4,27 +4,18 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from sqltree.assess import statistics
-from sqltree.assess.rows import (
-    NO_LIMITS,
-    chosen_positive,
-    counted,
-    labelled,
-    rounding,
-    total,
-    weighted_rows,
-    whole,
-)
+from sqltree.assess.rows import counted, labelled, rounding, total, weighted_rows, whole
 from sqltree.core.errors import UsageError, notice
 from sqltree.core.fit import Fit
 from sqltree.core.options import Resources
 from sqltree.core.rules import rule
 from sqltree.core.tree import Tree
-from sqltree.core.values import labels
+from sqltree.core.values import labels, positive_class
 from sqltree.core.weighting import class_factors, without_factors
 from sqltree.data.dataset import Dataset
 from sqltree.data.limits import MAX_CLASSES
@@ -41,19 +32,13 @@ _Estimate = tuple[float, float, float]  # a figure, and the ends of its interval
 
 
 def check_leaves(
-    fit: Fit,
-    source: Any,
-    *,
-    where: str | None = None,
-    positive: Any = None,
-    confidence: float = 0.95,
-    resources: Resources = NO_LIMITS,
+    fit: Fit, source: Any, where: str | None, confidence: float, resources: Resources
 ) -> pd.DataFrame:
     import pandas as pd
 
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise UsageError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}.")
-    tree, positive_code = fit.tree, chosen_positive(fit, positive)
+    tree = fit.tree
     with open_source(source, resources, expected=(*tree.features, tree.target)) as dataset:
         groups, _ = labelled(_summarise(dataset, fit, where), dataset, fit, where)
     if stopped := total([g for g in groups if not tree.nodes[g["node_id"]].is_leaf], "n"):
@@ -64,7 +49,7 @@ def check_leaves(
     if tree.is_regression:
         findings = _means(tree, groups, by_node, confidence)
     else:
-        findings = _rates(fit, groups, by_node, confidence, positive_code)
+        findings = _rates(fit, groups, by_node, confidence)
     frame = pd.DataFrame(
         {
             "node_id": leaf,
@@ -92,18 +77,14 @@ def _summarise(dataset: Dataset, fit: Fit, where: str | None) -> list[Row]:
 
 
 def _rates(
-    fit: Fit,
-    groups: Sequence[Row],
-    by_node: dict[int, list[Row]],
-    confidence: float,
-    positive: int | None,
-) -> list[Row]:
+    fit: Fit, groups: Sequence[Row], by_node: dict[int, list[Row]], confidence: float
+) -> Iterator[Row]:
     tree = fit.tree
+    positive = positive_class(tree.target, fit.options.positive)
     classes, names = tree.target.levels or (), labels(tree.target)
     overall = _class_shares(groups)
     factors = _class_factors(fit, overall)
     at_root = without_factors(tree.nodes[0].stats.class_weights, factors)
-    findings = []
     for leaf in tree.leaves:
         code = tree.predicted_class(leaf) if positive is None else positive
         weights = without_factors(tree.evidence(leaf).class_weights, factors)
@@ -120,27 +101,23 @@ def _rates(
                 shares = trained, at_root[code] / sum(at_root)
                 spread = max(share * (1 - share) for share in shares)
                 verdict = _verdict(before, (rate, low, high), spread)
-        findings.append(
-            {
-                "class": names[code],
-                "rate_train": trained,
-                "rate": rate,
-                "ci_low": low,
-                "ci_high": high,
-                "lift": _ratio(rate, overall[classes[code]]),
-                "p_value": p_value,
-                "verdict": verdict,
-            }
-        )
-    return findings
+        yield {
+            "class": names[code],
+            "rate_train": trained,
+            "rate": rate,
+            "ci_low": low,
+            "ci_high": high,
+            "lift": _ratio(rate, overall[classes[code]]),
+            "p_value": p_value,
+            "verdict": verdict,
+        }
 
 
 def _means(
     tree: Tree, groups: Sequence[Row], by_node: dict[int, list[Row]], confidence: float
-) -> list[Row]:
+) -> Iterator[Row]:
     centre = tree.nodes[0].stats.mean
     overall = centre + math.fsum(g["weight"] * g["mean"] for g in groups) / total(groups, "weight")
-    findings = []
     for leaf in tree.leaves:
         trained = tree.evidence(leaf)
         mean = low = high = p_value = math.nan
@@ -162,18 +139,15 @@ def _means(
                 (gap, *statistics.t_interval(gap, pooled, n, confidence)),
             )
             verdict = _verdict(before, after, max(trained.variance, tree.nodes[0].stats.variance))
-        findings.append(
-            {
-                "mean_train": trained.mean,
-                "mean": mean,
-                "ci_low": low,
-                "ci_high": high,
-                "lift": _ratio(mean, overall),
-                "p_value": p_value,
-                "verdict": verdict,
-            }
-        )
-    return findings
+        yield {
+            "mean_train": trained.mean,
+            "mean": mean,
+            "ci_low": low,
+            "ci_high": high,
+            "lift": _ratio(mean, overall),
+            "p_value": p_value,
+            "verdict": verdict,
+        }
 
 
 def _class_factors(fit: Fit, overall: dict[Any, float]) -> list[float]:

@@ -9,7 +9,7 @@ from datetime import date
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from sqltree.assess.rows import NO_LIMITS, check_amounts, check_found, weighted_rows, whole
+from sqltree.assess.rows import check_amounts, check_found, weighted_rows, whole
 from sqltree.assess.training import watched
 from sqltree.core.columns import Column
 from sqltree.core.errors import DataError, UsageError
@@ -33,11 +33,10 @@ _LEAST_MOVE = 1e-14  # a smaller part of the PSI is rounding
 def drift(
     fit: AnyFit,
     source: Any,
-    by: str | None = None,
-    *,
-    period: str | None = None,
-    where: str | None = None,
-    resources: Resources = NO_LIMITS,
+    by: str | None,
+    period: str | None,
+    where: str | None,
+    resources: Resources,
 ) -> pd.DataFrame:
     import pandas as pd
 

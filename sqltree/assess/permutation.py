@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from sqltree.assess.evaluation import LEAST_PROBABILITY
 from sqltree.assess.rows import labelled, total, weighted, weighted_columns
@@ -12,9 +14,6 @@ from sqltree.core.options import Resources, whole_number
 from sqltree.data.sources import open_source
 from sqltree.predict.query import feature_rows, scoring_query
 from sqltree.sql import Sql
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _METRICS = {
     "classification": ("brier", "log_loss", "error"),
@@ -27,7 +26,6 @@ _UNSHUFFLED = -1
 def permutation_importance(
     fit: AnyFit,
     source: Any,
-    *,
     metric: str | None,
     repeats: int,
     sample: int | None,
@@ -35,8 +33,6 @@ def permutation_importance(
     where: str | None,
     resources: Resources,
 ) -> pd.DataFrame:
-    import pandas as pd
-
     predictor, target = fit.predictor, fit.predictor.target
     metrics = _METRICS["regression" if predictor.is_regression else "classification"]
     metric = metrics[0] if metric is None else metric

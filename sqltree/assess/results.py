@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqltree.assess import curves
 from sqltree.core.errors import UsageError
-from sqltree.core.figures import percent, visible
+from sqltree.core.figures import number, percent, visible
 from sqltree.drawing.svg import Picture
 from sqltree.system.text_tables import aligned
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Styles = Mapping[str, Callable[[float], str]]  # the columns to show, and how each is written
+
+GAINS: Styles = {"decile": number, "rate": percent, "lift": "{:.2f}".format, "captured": percent}
 _HEADLINE = {
     "accuracy": "accuracy",
     "auc": "AUC",
@@ -122,8 +125,17 @@ class Evaluation(Mapping[str, Any]):
         if self.accuracy is not None and math.isclose(self.accuracy + (self.expected_cost or 0), 1):
             scores.pop("expected_cost", None)  # only the error rate again
         rows += [[_HEADLINE[name], style.format(score)] for name, score in scores.items()]
-        tables = [self._by_class(), self._by_decile(), self._by_cutoff(), self._by_band()]
-        return "\n\n".join(filter(None, [aligned(rows), *tables]))
+        tables = [aligned(rows), self._by_class()]
+        if self.gains is not None:
+            tables.append(aligned([list(GAINS), *_styled(self.gains, GAINS)]))
+        if self.thresholds is not None:
+            tables.append(cutoff_text(self.thresholds))
+        if self.calibration is not None:
+            bands = _styled(
+                self.calibration, {"predicted": percent, "observed": percent, "n": _amount}
+            )
+            tables.append(aligned([["predicted", "observed", "rows"], *bands], left=()))
+        return "\n\n".join(filter(None, tables))
 
     def _by_class(self) -> str:
         if self.confusion is None or self.precision is None or self.recall is None:
@@ -137,41 +149,9 @@ class Evaluation(Mapping[str, Any]):
         for label, cells in self.confusion.to_dict("index").items():
             amounts = [sum(cells.values()), *(cells[predicted] for predicted in across)]
             shares = [self.precision[label], self.recall[label]]
-            rows.append(
-                [
-                    named(label),
-                    *map(_amount, amounts),
-                    *("-" if share is None else f"{share:.4f}" for share in shares),
-                ]
-            )
+            figures = ["-" if share is None else f"{share:.4f}" for share in shares]
+            rows.append([named(label), *map(_amount, amounts), *figures])
         return aligned(rows)
-
-    def _by_decile(self) -> str:
-        if self.gains is None:
-            return ""
-        rows = [["decile", "rate", "lift", "captured"]]
-        rows += [
-            [
-                str(row["decile"]),
-                percent(row["rate"]),
-                f"{row['lift']:.2f}",
-                percent(row["captured"]),
-            ]
-            for row in self.gains.to_dict("records")
-        ]
-        return aligned(rows)
-
-    def _by_cutoff(self) -> str:
-        return "" if self.thresholds is None else cutoff_text(self.thresholds)
-
-    def _by_band(self) -> str:
-        if self.calibration is None:
-            return ""
-        rows = [
-            [percent(band["predicted"]), percent(band["observed"]), _amount(band["n"])]
-            for band in self.calibration.to_dict("records")
-        ]
-        return aligned([["predicted", "observed", "rows"], *rows], left=())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -259,6 +239,11 @@ def cutoff_text(thresholds: pd.DataFrame, every: bool = False) -> str:
 
 def named(label: object) -> str:
     return str(label).lower() if isinstance(label, bool) else str(label)
+
+
+def _styled(frame: pd.DataFrame, styles: Styles) -> list[list[str]]:
+    rows = frame.to_dict("records")
+    return [[style(row[name]) for name, style in styles.items()] for row in rows]
 
 
 def _amount(value: float) -> str:

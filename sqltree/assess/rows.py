@@ -4,37 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from sqltree.core.columns import Column, Value
 from sqltree.core.errors import DataError, notice
 from sqltree.core.fit import AnyFit
-from sqltree.core.options import Resources
 from sqltree.core.tree import Tree
-from sqltree.core.values import as_text, positive_class
+from sqltree.core.values import as_text
 from sqltree.data.dataset import Dataset
 from sqltree.data.limits import MAX_CLASSES
 from sqltree.engines.base import Engine, Row
 from sqltree.predict.query import in_shares, scored
 from sqltree.sql import Sql
 
-NO_LIMITS = Resources()
 _LABELS_LISTED = 5
 
 
-def chosen_positive(fit: AnyFit, positive: Any) -> int | None:
-    return positive_class(
-        fit.predictor.target, fit.options.positive if positive is None else positive
-    )
-
-
 def weighted_rows(
-    dataset: Dataset,
-    fit: AnyFit,
-    subject: Column | None,
-    where: str | None,
-    *,
-    in_parts: bool = False,
+    dataset: Dataset, fit: AnyFit, subject: Column | None, where: str | None, in_parts: bool = False
 ) -> Sql:
     """The scored rows, `weighted`: whole, or `in_parts` where a tree spreads them."""
     predictor, columns = fit.predictor, weighted_columns(dataset, fit, subject)

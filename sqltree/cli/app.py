@@ -6,14 +6,14 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 
 from sqltree.cli import assessing, explaining, exporting, learning, steering, terminal, using
-from sqltree.cli.declaring import add_command, finished, new_app
+from sqltree.cli.declaring import Panels, declared
 from sqltree.core.errors import SqltreeError, UsageError
 from sqltree.core.options import refusal
 from sqltree.core.release import VERSION
@@ -22,38 +22,32 @@ from sqltree.system.signals import Stopped, stoppable
 
 _SUCCESS, _BAD_DATA, _BAD_USAGE, _INTERRUPTED = 0, 1, 2, 130
 
-_PANELS: dict[str, dict[str, Callable[..., None]]] = {
-    "Train": {
-        "train": learning.train,
-        "forest": learning.forest,
-        "boost": learning.boost,
-        "inspect": learning.inspect,
-        "splits": learning.splits,
-    },
-    "Use a stored model": {
-        "predict": using.predict,
-        "explain": explaining.explain,
-        "show": using.show,
-        "export": exporting.export,
-        "report": using.report,
-        "list": using.list_models,
-        "delete": using.delete,
-    },
-    "Validate and monitor": {
-        "evaluate": assessing.evaluate,
-        "check-leaves": assessing.check_leaves,
-        "importance": assessing.importance,
-        "drift": assessing.drift,
-        "diff": assessing.diff,
-    },
-    "Edit": {
-        "threshold": steering.threshold,
-        "prune": steering.prune,
-        "force-split": steering.force_split,
-        "grow": steering.grow,
-        "snip": steering.snip,
-        "refit": steering.refit,
-    },
+_PANELS: Panels = {
+    "Train": [learning.train, learning.forest, learning.boost, learning.inspect, learning.splits],
+    "Use a stored model": [
+        using.predict,
+        explaining.explain,
+        using.show,
+        exporting.export,
+        using.report,
+        using.list_,
+        using.delete,
+    ],
+    "Validate and monitor": [
+        assessing.evaluate,
+        assessing.check_leaves,
+        assessing.importance,
+        assessing.drift,
+        assessing.diff,
+    ],
+    "Edit": [
+        steering.threshold,
+        steering.prune,
+        steering.force_split,
+        steering.grow,
+        steering.snip,
+        steering.refit,
+    ],
 }
 
 
@@ -130,14 +124,7 @@ def _root(
 
 
 def _program(first_argument: str) -> Any:
-    """Declaring flags takes time, so a command that is named is the only one declared."""
-    app = new_app(_root)
-    named = any(first_argument in commands for commands in _PANELS.values())
-    for panel, commands in _PANELS.items():
-        for name, function in commands.items():
-            if name == first_argument or not named:
-                add_command(app, name, function, panel)
-    return finished(app)
+    return declared(_root, _PANELS, first_argument)
 
 
 def _flags(program: Any, name: str) -> dict[str, str]:

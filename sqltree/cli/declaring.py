@@ -6,7 +6,7 @@ Typer reads annotations at run time, so modules that declare flags do not postpo
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Annotated, Any
 
@@ -15,6 +15,8 @@ import typer
 from sqltree.cli import terminal
 from sqltree.core.declared_options import OPTIONS, RESOURCES
 from sqltree.core.option_types import Keyed
+
+Panels = Mapping[str, Sequence[Callable[..., None]]]  # the commands under each heading of the help
 
 _HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 _SHOW_SQL = inspect.Parameter(
@@ -59,11 +61,29 @@ class OptionFlags:
         }
 
 
-def new_app(root: Callable[..., None]) -> typer.Typer:
-    return typer.Typer(add_completion=False, callback=root, context_settings=_HELP)
+def declared(root: Callable[..., None], panels: Panels, first_argument: str) -> Any:
+    """The program to run. Flags take time, so a command that is named is the only one declared."""
+    commands = {
+        function.__name__.rstrip("_").replace("_", "-"): (function, panel)
+        for panel, functions in panels.items()
+        for function in functions
+    }
+    app = typer.Typer(add_completion=False, callback=root, context_settings=_HELP)
+    for name, (function, panel) in commands.items():
+        if name == first_argument or first_argument not in commands:
+            app.command(name, help=inspect.getdoc(function), rich_help_panel=panel)(_flat(function))
+    program: Any = typer.main.get_command(app)
+    for command in (program, *program.commands.values()):
+        for parameter in command.get_params(typer.Context(command, **_HELP)):
+            if parameter.name == "costs":
+                parameter.nargs = 3  # Typer cannot declare a repeated flag of three values
+            elif getattr(parameter, "is_flag", False):
+                parameter.metavar = " "  # help would show <bool>, as if it took a value
+    return program
 
 
-def add_command(app: typer.Typer, name: str, function: Callable[..., None], panel: str) -> None:
+def _flat(function: Callable[..., None]) -> Callable[..., None]:
+    """The command with a parameter for each flag."""
     own = _parameters(function)
     groups = {p.name: _parameters(p.annotation) for p in own if is_dataclass(p.annotation)}
 
@@ -80,19 +100,7 @@ def add_command(app: typer.Typer, name: str, function: Callable[..., None], pane
     flat = [field for p in own for field in groups.get(p.name, [p])] + [_SHOW_SQL]
     command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     command.__annotations__ = {p.name: p.annotation for p in flat}
-    app.command(name, help=inspect.getdoc(function), rich_help_panel=panel)(command)
-
-
-def finished(app: typer.Typer) -> Any:
-    """The program to run. Typer cannot declare a repeated flag of three values: --cost."""
-    program: Any = typer.main.get_command(app)
-    for command in (program, *program.commands.values()):
-        for parameter in command.get_params(typer.Context(command, **_HELP)):
-            if parameter.name == "costs":
-                parameter.nargs = 3
-            elif getattr(parameter, "is_flag", False):
-                parameter.metavar = " "  # help would show <bool>, as if it took a value
-    return program
+    return command
 
 
 def _parameters(function: Any) -> list[inspect.Parameter]:

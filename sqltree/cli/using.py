@@ -157,7 +157,7 @@ def report(
     model.report(output, data.optional_source(), by, where=where, positive=positive)
 
 
-def list_models(*, db: Database, format: Format = "text") -> None:
+def list_(*, db: Database, format: Format = "text") -> None:
     """List the models in a database.
 
     \b

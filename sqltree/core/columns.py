@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,6 +16,11 @@ Kind = Literal["number", "integer", "boolean", "text", "date", "timestamp", "tim
 # integer category or label an int. All else is a float: dates count days since 1970, timestamps
 # microseconds since 1970 (UTC where they have a zone), times microseconds since midnight.
 Value = str | bool | int | float
+
+
+def folded(name: str) -> str:
+    """A column's name without its case and padding."""
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
 
 
 @dataclass(frozen=True)

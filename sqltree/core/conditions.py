@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-import struct
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from sqltree.core.columns import Column, Kind
 from sqltree.core.tree import Split, Test, Tree
-from sqltree.core.values import as_text
+from sqltree.core.values import as_single, as_text
 
 _BRIEF_DIGITS = 6
 _WRITTEN_DIGITS = 12  # a number with no more digits than this was probably written by a person
@@ -72,12 +72,24 @@ def condition(tree: Tree, node_id: int, max_levels: int | None = None) -> str:
     above = ancestry(tree, node_id)
     for split, branch in above:
         test = split.test
-        exact = test.threshold is not None and any(
-            other.test.feature == test.feature and _crowded(test.threshold, other.test.threshold)
-            for other, _ in above
+        exact = (
+            test.threshold is not None
+            and _has_near_cut(tree, test.feature, test.threshold)
+            and any(
+                other.test.feature == test.feature
+                and _crowded(test.threshold, other.test.threshold)
+                for other, _ in above
+            )
         )
         return describe_branch(tree.features, split, branch, max_levels, exact=exact)
     return ""
+
+
+def _has_near_cut(tree: Tree, feature: int, threshold: float) -> bool:
+    """Anywhere in the tree. Few have, which spares the others a walk to the root."""
+    own = bisect_left(tree.thresholds, (feature, threshold))
+    beside = tree.thresholds[max(own - 1, 0) : own] + tree.thresholds[own + 1 : own + 2]
+    return any(other == feature and _crowded(threshold, cut) for other, cut in beside)
 
 
 def describe_branch(
@@ -173,8 +185,7 @@ def _cut(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
         return full, True
     # Perhaps a column of 32-bit floats, where the number so written is itself rounded.
     if abs(nearest - threshold) <= _SINGLE_NOISE * abs(threshold) and abs(threshold) > 1e-37:
-        (single,) = struct.unpack("f", struct.pack("f", nearest))
-        return as_text(kind, nearest), single <= threshold
+        return as_text(kind, nearest), as_single(nearest) <= threshold
     below = Context(prec=digits, rounding=ROUND_FLOOR).create_decimal_from_float(threshold)
     return as_text(kind, float(below)), True
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from sqltree.core.cells import to_value
+from sqltree.core.cell_reader import to_value
 from sqltree.core.columns import MAX_RANKS
 from sqltree.core.errors import UsageError
 
@@ -34,6 +34,13 @@ class OptionType:
 
     def from_plain(self, plain: Any, label: Relabel) -> Any:
         return plain
+
+
+class NumberOrText(OptionType):
+    """Its flag is text, which may spell a number."""
+
+    def from_flag(self, name: str, typed: str) -> Any:
+        return number_or_text(typed)
 
 
 class Choice(OptionType):
@@ -84,14 +91,11 @@ class Whole(OptionType):
         return whole_number(name, value, self.least, self.most)
 
 
-class WholeOrColumn(Whole):
+class WholeOrColumn(Whole, NumberOrText):
     metavar, flag_type = "N|COLUMN", str  # type: ignore[assignment]
 
     def checked(self, name: str, value: Any) -> Any:
         return value if isinstance(value, str) else super().checked(name, value)
-
-    def from_flag(self, name: str, typed: str) -> Any:
-        return number_or_text(typed)
 
 
 @dataclass
@@ -106,23 +110,19 @@ class Number(OptionType):
         return float(value)
 
 
-class NumberOrAuto(OptionType):
+class NumberOrAuto(NumberOrText):
     metavar = "X|auto"
 
     def checked(self, name: str, value: Any) -> Any:
-        is_auto = isinstance(value, str) and value == "auto"
-        return (
-            value if is_auto else Number("a number of at least 0, or 'auto'").checked(name, value)
-        )
-
-    def from_flag(self, name: str, typed: str) -> Any:
-        return number_or_text(typed)
+        if isinstance(value, str) and value == "auto":
+            return value
+        return Number("a number of at least 0, or 'auto'").checked(name, value)
 
     def from_plain(self, plain: Any, label: Relabel) -> Any:
         return tuple(plain) if isinstance(plain, list) else plain
 
 
-class ShareOrSource(OptionType):
+class ShareOrSource(NumberOrText):
     """A source never gets here: `separate` sets it aside."""
 
     metavar = "SHARE|FILE"
@@ -130,12 +130,9 @@ class ShareOrSource(OptionType):
     def checked(self, name: str, value: Any) -> float:
         return Number("a source or a share below 1", lambda x: 0 < x < 1).checked(name, value)
 
-    def from_flag(self, name: str, typed: str) -> Any:
-        return number_or_text(typed)
-
 
 @dataclass
-class CountOrShare(OptionType):
+class CountOrShare(NumberOrText):
     """An int counts, and a float up to 1 is a share."""
 
     wanted: str = "a row count or a share up to 1"
@@ -150,16 +147,12 @@ class CountOrShare(OptionType):
             return int(float(value))
         raise UsageError(f"{name} must be {self.wanted}, not {value!r}.")
 
-    def from_flag(self, name: str, typed: str) -> Any:
-        return number_or_text(typed)
-
 
 class Names(OptionType):
     metavar, flag_type = "A,B", list[str]
 
     def checked(self, name: str, value: Any) -> tuple[str, ...]:
-        is_many = isinstance(value, Iterable) and not isinstance(value, str)
-        return tuple(map(str, value if is_many else [value]))
+        return tuple(map(str, one_or_many(value)))
 
     def from_flag(self, name: str, typed: Sequence[str]) -> list[str]:
         return comma_separated(typed)
@@ -284,9 +277,8 @@ class ValuesByColumn(Keyed):
         return {str(column): texts for column, texts in found.items() if texts} or None
 
     def checked_item(self, name: str, key: Any, item: Any) -> list[str]:
-        is_many = isinstance(item, Iterable) and not isinstance(item, str)
         try:
-            texts = [to_value("text", each) for each in (item if is_many else [item])]
+            texts = [to_value("text", each) for each in one_or_many(item)]
         except ValueError:
             raise UsageError(f"{name} must be a mapping like {self.example}.") from None
         return [text for text in texts if text is not None]
@@ -322,6 +314,10 @@ def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> i
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
         raise UsageError(f"{name} must be a whole number {span}, not {value!r}.")
     return int(value)
+
+
+def one_or_many(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def comma_separated(typed: Sequence[str]) -> list[str]:

@@ -51,6 +51,10 @@ _SUPPORTED: dict[str, dict[str, tuple[str, ...]]] = {
         "missing": ("branch", "fractional"),
     },
 }
+_FIXED_WITHIN_A_TREE = (
+    *("algorithm", "preset", "task", "criterion"),
+    *("categorical", "by", "ordinal", "missing_values"),
+)
 _PRUNING_OPTIONS = {name: option.prunes for name, option in OPTIONS.items() if option.prunes}
 
 
@@ -97,16 +101,7 @@ def separate(given: Mapping[str, Any]) -> tuple[dict[str, Any], Resources, Any]:
 
 def amend(base: Options, given: Mapping[str, Any], *, validation_source: bool = False) -> Options:
     """A model's options with some changed, for growing it further. None lifts a limit."""
-    for name in (
-        "algorithm",
-        "preset",
-        "task",
-        "criterion",
-        "categorical",
-        "by",
-        "ordinal",
-        "missing_values",
-    ):
+    for name in _FIXED_WITHIN_A_TREE:
         if name in given and _checked(name, given[name]) != getattr(base, name):
             raise UsageError(f"{name} cannot change within a tree. Train a new model.")
     pruning = ("prune", *_PRUNING_OPTIONS)

@@ -207,6 +207,12 @@ class Tree:
         """Whether a row can be shared out between several leaves."""
         return any(node.split and node.split.missing == "spread" for node in self.nodes)
 
+    @cached_property
+    def thresholds(self) -> list[tuple[int, float]]:
+        """The feature and threshold of every cut, in order."""
+        tests = (node.split.test for node in self.nodes if node.split)
+        return sorted((t.feature, t.threshold) for t in tests if t.threshold is not None)
+
     def evidence(self, node_id: int) -> Stats:
         """The statistics that a node predicts from: an empty branch predicts as its parent."""
         return self._witness(node_id).stats

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from array import array
 from datetime import timedelta
 from typing import Any
 
-from sqltree.core.cells import EPOCH, MICROSECOND, to_value
+from sqltree.core.cell_reader import EPOCH, MICROSECOND, to_value
 from sqltree.core.columns import Column, Kind, Value
 from sqltree.core.errors import DataError, UsageError, suggestion
 
@@ -24,6 +25,11 @@ def to_python(kind: Kind, value: Value) -> Any:
         case "time":
             return (EPOCH + math.floor(float(value)) * MICROSECOND).time()
     return value
+
+
+def as_single(number: float) -> float:
+    """The number as a column of 32-bit floats holds it."""
+    return array("f", [number])[0]
 
 
 def labels(column: Column) -> list[Any]:

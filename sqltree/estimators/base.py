@@ -5,6 +5,7 @@ scikit-learn's checks match the wording of several errors here.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -17,9 +18,6 @@ from sqltree.core.declared_options import RESOURCES, Task, options_of
 from sqltree.core.errors import DataError, UsageError, suggestion
 from sqltree.core.values import class_code
 from sqltree.estimators.arrays import Array, class_labels, feature_frame, row_weights, target_values
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 class Estimator:
@@ -146,15 +144,13 @@ class Classifier(Estimator):
         """Whole-number weights act as repeated rows; others as the `weight` option."""
         labels = class_labels(y)
         classes, positions = np.unique(labels, return_inverse=True)
-        name = getattr(y, "name", None)
-        model = self._train(X, labels, name, sample_weight)
+        model = self._train(X, labels, getattr(y, "name", None), sample_weight)
         # The model lacks the classes that have no weight, and need not sort as NumPy does.
         weights = row_weights(sample_weight, labels, len(labels))
         self._positions = np.zeros(len(model.classes), dtype=np.intp)
         for position in np.flatnonzero(np.bincount(positions, weights)):
-            self._positions[class_code(model._fit.predictor.target, classes[position], "y")] = (
-                position
-            )
+            code = class_code(model._fit.predictor.target, classes[position], "y")
+            self._positions[code] = position
         self.classes_ = classes
         return self
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 from sqltree.core.conditions import placed
 from sqltree.core.predictor import LARGEST_EXPONENT, Predictor
 from sqltree.core.tree import CLASS_TIE, Split, Test, Tree
 from sqltree.core.values import labels
-from sqltree.predict.cells import cell_reader
+from sqltree.predict.memory_rows import cell_reader
 
 _RUNTIME = Path(__file__).with_name("python_runtime.txt")
-_CELLS = Path(__file__).parents[1] / "core" / "cells.py"
+_CELLS = Path(__file__).parents[1] / "core" / "cell_reader.py"
 _DEEPEST = 30  # Python allows 100 indents, so deeper nodes go on in a function of their own
 _LONGEST_ELIF = 10  # each elif nests too
 _APPLY = '''def apply(row):
@@ -65,9 +66,8 @@ def _mapping(name: str, entries: dict[int, str] | dict[str, str]) -> str:
 
 def _shared_out(tree: Tree, node_id: int) -> str:
     parts = zip(tree.branch_shares(node_id), tree.nodes[node_id].children, strict=True)
-    return (
-        f"[{', '.join(f'({share!r}, {_goal(tree, 0, child)})' for share, child in parts if share)}]"
-    )
+    listed = (f"({share!r}, {_goal(tree, 0, child)})" for share, child in parts if share)
+    return f"[{', '.join(listed)}]"
 
 
 def _goal(tree: Tree, root: int, node_id: int) -> str:
@@ -77,37 +77,29 @@ def _goal(tree: Tree, root: int, node_id: int) -> str:
 
 def _function(tree: Tree, root: int, start: int, starts: list[int]) -> str:
     """A function that returns a node id, or the function to go on with, added to `starts`."""
-    lines = [f"def _node_{root + start}(x):"]
-    stack: list[tuple[int | str, int, bool]] = [(start, 1, False)]  # a node or a line
-    while stack:
-        item, level, apart = stack.pop()
-        indent = "    " * level
-        if isinstance(item, str):
-            lines.append(indent + item)
-            continue
-        node = tree.nodes[item]
+
+    def lines(node_id: int, level: int, apart: bool = False) -> Iterator[str]:
+        node, indent = tree.nodes[node_id], "    " * level
         split = node.split
         if split is None or apart or level > _DEEPEST:
-            lines.append(f"{indent}return {_goal(tree, root, item)}")
-            starts += [item] if split else []
-            continue
+            starts.extend([node_id] if split else [])
+            yield f"{indent}return {_goal(tree, root, node_id)}"
+            return
         if split.surrogates:
-            lines.append(f"{indent}branch = {_chosen_branch(tree, split)}")
-        apart = split.missing == "spread"
+            yield f"{indent}branch = {_chosen_branch(tree, split)}"
         branches = [branch for branch in range(len(node.children)) if branch != split.missing]
-        steps: list[tuple[int | str, int, bool]] = []
         for place, branch in enumerate(branches):
             test = f"branch == {branch}" if split.surrogates else _test(tree, split.test, branch)
             keyword = "elif" if place and len(branches) <= _LONGEST_ELIF else "if"
-            steps += [
-                (f"{keyword} {test}:", level, False),
-                (node.children[branch], level + 1, apart),
-            ]
-        stop = f"return {root + item}"
-        rest = node.children[split.missing] if isinstance(split.missing, int) else stop
-        steps += [("else:" if branches else "if True:", level, False), (rest, level + 1, False)]
-        stack += reversed(steps)
-    return "\n".join(lines)
+            yield f"{indent}{keyword} {test}:"
+            yield from lines(node.children[branch], level + 1, apart=split.missing == "spread")
+        yield indent + ("else:" if branches else "if True:")
+        if isinstance(split.missing, int):
+            yield from lines(node.children[split.missing], level + 1)
+        else:
+            yield f"{indent}    return {root + node_id}"
+
+    return "\n".join([f"def _node_{root + start}(x):", *lines(start, 1)])
 
 
 def _chosen_branch(tree: Tree, split: Split) -> str:

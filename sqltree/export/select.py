@@ -12,10 +12,10 @@ from sqltree.core.fit import AnyFit
 from sqltree.core.predictor import Predictor
 from sqltree.core.rules import rule
 from sqltree.core.tree import Tree
-from sqltree.core.values import as_text, class_code, positive_class
+from sqltree.core.values import as_text
 from sqltree.data.sources import Stored
 from sqltree.export.dialects import destination
-from sqltree.export.sql import formulas_for
+from sqltree.export.sql import class_asked_for, formulas_for
 from sqltree.predict.expressions import Part
 from sqltree.predict.formulas import Formulas
 from sqltree.sql import Dialect, Sql, identifier, literal
@@ -38,8 +38,7 @@ def to_select(
         raise UsageError(f"table must be a name, such as 'sales.loans', not {table!r}.")
     predictor, place = fit.predictor, destination(dialect)
     formulas = formulas_for(predictor, place, flat, name_case)
-    code = positive_class(predictor.target, fit.options.positive)
-    code = code if label is None else class_code(predictor.target, label, "label")
+    code = class_asked_for(fit, label)
     write, tree = Macros("export/select", place.dialect), predictor.only_tree
     names = {feature: _read_name(predictor, feature) for feature in predictor.used_features}
     values = formulas.read_once({f: identifier(name, place.dialect) for f, name in names.items()})

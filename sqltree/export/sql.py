@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sqltree.core.errors import UsageError
+from sqltree.core.fit import AnyFit
 from sqltree.core.predictor import Predictor
 from sqltree.core.tree import Tree
 from sqltree.core.values import class_code, positive_class
@@ -19,27 +20,33 @@ _OUTPUTS = ("prediction", "probability", "node_id")
 
 
 def to_sql(
-    predictor: Predictor,
-    dialect: str = "duckdb",
-    output: str = "prediction",
-    label: Any = None,
-    flat: bool = False,
-    name_case: str | None = None,
+    fit: AnyFit, dialect: str, output: str, label: Any, flat: bool, name_case: str | None
 ) -> str:
     """One expression for a row's prediction, its probability of `label`, or its node."""
     if output not in _OUTPUTS:
         raise UsageError(f"output must be one of {', '.join(_OUTPUTS)}, not {output!r}.")
     if label is not None and output != "probability":
         raise UsageError("label picks the class of output='probability'. Give that, or drop label.")
-    place = destination(dialect)
+    predictor, place = fit.predictor, destination(dialect)
     formulas, finish = formulas_for(predictor, place, flat, name_case), place.finish
     if output == "node_id":
         if not predictor.only_tree:
             raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")
         return finish(formulas.by_node(int))
-    if output == "probability":
-        return finish(formulas.output(_class_asked_for(predictor, label)))
-    return finish(formulas.prediction())
+    if output == "prediction":
+        return finish(formulas.prediction())
+    if predictor.is_regression:
+        raise UsageError("A regression model has no probabilities. Export its prediction.")
+    if (code := class_asked_for(fit, label)) is None:
+        raise UsageError("Say which class's probability you want, with label.")
+    return finish(formulas.output(code))
+
+
+def class_asked_for(fit: AnyFit, label: Any) -> int | None:
+    """That of `label`, or else the positive one."""
+    if label is None:
+        return positive_class(fit.predictor.target, fit.options.positive)
+    return class_code(fit.predictor.target, label, "label")
 
 
 def formulas_for(
@@ -53,13 +60,8 @@ def formulas_for(
     return Formulas(predictor, place.dialect, "exported", -1 if flat else nesting)
 
 
-def predicate(tree: Tree, node_id: int, dialect: str = "duckdb") -> str:
-    """A condition that is true for exactly the rows that reach a node whole."""
-    return predicates(tree, [node_id], dialect)[0]
-
-
 def predicates(tree: Tree, node_ids: Iterable[int], dialect: str = "duckdb") -> list[str]:
-    """`predicate` for many nodes, writing each shared test once."""
+    """For each node, a condition that is true for exactly the rows that reach it whole."""
     place = destination(dialect)
     expressions = Expressions(tree, place.dialect, "exported")
     return [place.finish(expressions.predicate(node_id)) for node_id in node_ids]
@@ -71,14 +73,3 @@ def _check_ensemble_size(predictor: Predictor) -> None:
             f"The ensemble has {nodes:,} nodes, and the limit for SQL is {_MOST_ENSEMBLE_NODES:,}. "
             "Train fewer or smaller trees, or score with predict_to or the saved macro."
         )
-
-
-def _class_asked_for(predictor: Predictor, label: Any) -> int:
-    if predictor.is_regression:
-        raise UsageError("A regression model has no probabilities. Export its prediction.")
-    if label is not None:
-        return class_code(predictor.target, label, "label")
-    code = positive_class(predictor.target, None)
-    if code is None:
-        raise UsageError("Say which class's probability you want, with label.")
-    return code

@@ -39,12 +39,8 @@ class Paths:
         credit = np.zeros((batch.n_rows, self._steps.n_columns))
         for going, at, shares in batch.ends(self._turn):
             while (below := parents[at] != NO_PARENT).any():
-                going, at, shares, above = (
-                    going[below],
-                    at[below],
-                    shares[below],
-                    parents[at[below]],
-                )
+                going, at, shares = going[below], at[below], shares[below]
+                above = parents[at]
                 change = self._values[at] - self._values[above]
                 np.add.at(credit, (going, columns[above]), shares * change)
                 at = above
@@ -116,10 +112,11 @@ def _of_one_row(
 def _table(fit: AnyFit, answers: Array, top: int) -> pd.DataFrame:
     predictor, n_used = fit.predictor, len(fit.predictor.used_features)
     node_ids, predicted, codes, probabilities, scores, baselines = answers.T[:6]
+    node_ids, codes = node_ids.astype(np.int64), codes.astype(np.int64)
     credits, cells = answers[:, 6:][:, :n_used], answers[:, 6:][:, n_used:]
     table: dict[str, Any] = {"prediction": as_predictions(predictor, predicted)}
     if isinstance(fit, Fit):
-        reached, places = np.unique(node_ids.astype(np.int64), return_inverse=True)
+        reached, places = np.unique(node_ids, return_inverse=True)
         rules = pd.Series([rule(fit.tree, node_id) for node_id in reached.tolist()])
         table = {"node_id": reached[places], **table, "path": rules.array.take(places)}
     if not predictor.is_regression:
@@ -132,6 +129,5 @@ def _table(fit: AnyFit, answers: Array, top: int) -> pd.DataFrame:
         if feature in split_on:
             table[f"contribution_{predictor.features[feature].name}"] = credit
     if top:
-        ids = {"node_ids": node_ids.astype(np.int64), "codes": codes.astype(np.int64)}
-        table |= reasons(predictor, top, scores=scores, credits=credits, cells=cells, **ids)
+        table |= reasons(predictor, top, node_ids, codes, scores, credits, cells)
     return pd.DataFrame(table)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from sqltree.core.cells import MISSING_MARKERS, TRUTHS
+from sqltree.core.cell_reader import MISSING_MARKERS, TRUTHS
 from sqltree.core.columns import Column, Kind
 from sqltree.core.values import as_text
 from sqltree.data.parsing.cells import Spelling, by_meaning
-from sqltree.predict.cells import cell_reader
+from sqltree.predict.memory_rows import cell_reader
 from sqltree.sql import Dialect, Sql, identifier
 from sqltree.sql.rendering import Macros
 

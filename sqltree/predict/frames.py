@@ -17,7 +17,7 @@ from sqltree.data.sources import is_spark_frame, open_source
 from sqltree.engines.base import SQL_LOG, Engine
 from sqltree.engines.duckdb import DuckDBEngine, plain_errors, turn_on
 from sqltree.predict.arrays import Array, Batch, in_batches
-from sqltree.predict.cells import as_array, feature_arrays
+from sqltree.predict.memory_rows import as_array, feature_arrays
 from sqltree.predict.output import spark_frame
 from sqltree.predict.query import scored
 from sqltree.sql import Sql

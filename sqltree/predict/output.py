@@ -13,14 +13,15 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from sqltree.core.columns import folded
 from sqltree.core.errors import UsageError, notice
 from sqltree.core.options import Resources
 from sqltree.core.predictor import Predictor
 from sqltree.core.tree import freeze, thaw
 from sqltree.core.values import as_text
-from sqltree.data.dataset import Dataset, folded
+from sqltree.data.dataset import Dataset
 from sqltree.data.sources import Stored, is_spark_frame, open_source
-from sqltree.engines.connect import DEFAULT_RESOURCES, open_engine
+from sqltree.engines.connect import open_engine
 from sqltree.engines.duckdb import DuckDBEngine
 from sqltree.predict.expressions import Expressions
 from sqltree.predict.formula_cells import write_watched
@@ -37,12 +38,11 @@ def predict_to(
     predictor: Predictor,
     source: Any,
     output: Any,
-    *,
-    proba: bool = False,
-    leaf: bool = False,
-    view: bool = False,
-    escape_formulas: bool = False,
-    resources: Resources = DEFAULT_RESOURCES,
+    proba: bool,
+    leaf: bool,
+    view: bool,
+    escape_formulas: bool,
+    resources: Resources,
 ) -> None:
     if leaf and not predictor.only_tree:
         raise UsageError("A row has a leaf in each tree of an ensemble. Drop leaf.")
@@ -52,25 +52,13 @@ def predict_to(
         return
     if view:
         raise UsageError("view=True needs sqltree.table(name, connection) as the output.")
-    if hasattr(output, "write"):
-        with open_source(source, resources, expected=predictor.used_columns) as dataset:
-            query = query_for(dataset)
-            with _path_into(output) as path:
-                _copy(dataset, query, path, ".csv", resources, escape_formulas)
-        return
-    name = Path(output).name.lower() if isinstance(output, str | os.PathLike) else ""
-    suffix = next((suffix for suffix in _DELIMITERS if name.endswith(suffix)), None)
-    if suffix is None:
-        raise UsageError(
-            f"Cannot write predictions to {str(output)!r}. "
-            f"Give a file that ends in one of: {', '.join(_DELIMITERS)}."
-        )
+    is_open = hasattr(output, "write")
+    suffix = ".csv" if is_open else _suffix(output)
     with (
         open_source(source, resources, expected=predictor.used_columns) as dataset,
-        whole_or_absent(output, protected=dataset.files) as path,
+        _path_into(output) if is_open else whole_or_absent(output, protected=dataset.files) as path,
     ):
-        query = query_for(dataset)
-        _copy(dataset, query, path, suffix, resources, escape_formulas)
+        _copy(dataset, query_for(dataset), path, suffix, resources, escape_formulas)
 
 
 def spark_frame(
@@ -168,6 +156,17 @@ def _same_database(one: object, other: object) -> bool:
     if isinstance(one, str | os.PathLike) and isinstance(other, str | os.PathLike):
         return os.path.realpath(one) == os.path.realpath(other)
     return one is other
+
+
+def _suffix(output: object) -> str:
+    name = Path(output).name.lower() if isinstance(output, str | os.PathLike) else ""
+    for suffix in _DELIMITERS:
+        if name.endswith(suffix):
+            return suffix
+    raise UsageError(
+        f"Cannot write predictions to {str(output)!r}. "
+        f"Give a file that ends in one of: {', '.join(_DELIMITERS)}."
+    )
 
 
 def _copy(

@@ -28,7 +28,7 @@ def scored(
     where: str | None = None,
 ) -> Sql:
     """The `scoring_query` of a dataset, which carries the columns of `feature_rows`."""
-    rows, carried = feature_rows(dataset, predictor, extra, with_inputs, where)
+    rows, carried = feature_rows(dataset, predictor, extra, where, with_inputs)
     engine, in_bulk = dataset.engine, False
     if engine.dialect == "duckdb" and not _can_nest(predictor, "duckdb", copies=1):
         small = all(
@@ -41,9 +41,9 @@ def scored(
 def feature_rows(
     dataset: Dataset,
     predictor: Predictor,
-    extra: Sequence[Column] = (),
+    extra: Sequence[Column],
+    where: str | None,
     with_inputs: bool = False,
-    where: str | None = None,
 ) -> tuple[Sql, list[Sql]]:
     """The rows to score, and their other columns: `extra` as `e0`, ..., the inputs as `i0`, ..."""
     engine = dataset.engine

@@ -24,7 +24,6 @@ _LISTED_LEVELS, _DIGITS = 5, 6
 def reasons(
     predictor: Predictor,
     top: int,
-    *,
     node_ids: Array,
     codes: Array,
     scores: Array,

@@ -8,14 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from sqltree.core.columns import Column
+from sqltree.core.columns import Column, folded
 from sqltree.core.errors import DataError, UsageError
 from sqltree.core.predictor import LARGEST_EXPONENT, Predictor
 from sqltree.core.steps import MISSING_SLOT, Steps
 from sqltree.core.tree import best_class
 from sqltree.core.values import labels
-from sqltree.data.dataset import folded
-from sqltree.predict.cells import cell_reader, one_cell_reader
+from sqltree.predict.memory_rows import cell_reader, one_cell_reader
 
 _LIKELY_TYPO = 0.8
 _COMPILED_LEVELS = 6

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sqltree.core.errors import DataError
 from sqltree.engines.base import Engine
+from sqltree.sql import identifier
 from sqltree.store.table_columns import MODELS, Field, Row, Table, json_row
 
 _ROWS_PER_INSERT = 20_000
@@ -34,8 +35,8 @@ def find_home(engine: Engine, *, saving: bool = False) -> Home:
 
 def check_columns(engine: Engine, table: Table, fields: Sequence[Field]) -> None:
     """Name a missing column before a statement fails on it and aborts the caller's transaction."""
-    described = engine.describe(engine.render("store/whole", table=table.stored_name))
-    present = {name.lower() for name, _ in described}
+    whole = engine.render("engine/table", parts=[identifier(table.stored_name, engine.dialect)])
+    present = {name.lower() for name, _ in engine.describe(whole)}
     for name in ("model", *(field.name for field in fields)):
         if name not in present:
             raise DataError(

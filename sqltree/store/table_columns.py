@@ -17,27 +17,20 @@ Type = Literal["text", "integer", "double", "boolean"]
 class Field:
     name: str
     type: Type
+    is_key: bool = False  # one of those that identify a row within one model
     is_list: bool = False
     nullable: bool = False
     # Written for people and their queries. Loading never reads it, so it cannot be run.
     readable_only: bool = False
 
 
-@dataclass(frozen=True)
 class Table:
     """Every table also has `model`, the model's name, as its first column."""
 
-    name: str
-    key: tuple[str, ...]  # identifies a row within one model
-    fields: tuple[Field, ...]
-
-    @property
-    def stored_name(self) -> str:
-        return f"sqltree_{self.name}"
-
-    @property
-    def loaded_fields(self) -> tuple[Field, ...]:
-        return tuple(field for field in self.fields if not field.readable_only)
+    def __init__(self, name: str, *fields: Field) -> None:
+        self.name, self.stored_name, self.fields = name, f"sqltree_{name}", fields
+        self.key = tuple(field.name for field in fields if field.is_key)
+        self.loaded_fields = tuple(field for field in fields if not field.readable_only)
 
 
 def json_row(row: Row) -> Row:
@@ -48,239 +41,198 @@ def json_row(row: Row) -> Row:
     }
 
 
-_TREE_ID = Field("tree_id", "integer")
-_NODE_ID = Field("node_id", "integer")
+_TREE_ID = Field("tree_id", "integer", is_key=True)
+_NODE_ID = Field("node_id", "integer", is_key=True)
 
 MODELS = Table(
     "models",
-    (),
-    (
-        Field("format_version", "integer"),
-        Field("algorithm", "text"),
-        Field("task", "text"),
-        Field("target", "text"),
-        Field("target_kind", "text"),
-        Field("target_reading", "text"),
-        Field("options", "text"),
-        Field("n_rows", "integer"),
-        Field("n_leaves", "integer"),
-        Field("depth", "integer"),
-        Field("pruning_measure", "text", nullable=True),
-        Field("validated_measure", "text", nullable=True),
-        Field("summary", "text", is_list=True),
-    ),
+    Field("format_version", "integer"),
+    Field("algorithm", "text"),
+    Field("task", "text"),
+    Field("target", "text"),
+    Field("target_kind", "text"),
+    Field("target_reading", "text"),
+    Field("options", "text"),
+    Field("n_rows", "integer"),
+    Field("n_leaves", "integer"),
+    Field("depth", "integer"),
+    Field("pruning_measure", "text", nullable=True),
+    Field("validated_measure", "text", nullable=True),
+    Field("summary", "text", is_list=True),
 )
 FEATURES = Table(
     "features",
-    ("feature_id",),
-    (
-        Field("feature_id", "integer"),
-        Field("feature", "text"),
-        Field("kind", "text"),
-        Field("is_categorical", "boolean"),
-        Field("importance", "double"),
-        Field("reading", "text"),
-    ),
+    Field("feature_id", "integer", is_key=True),
+    Field("feature", "text"),
+    Field("kind", "text"),
+    Field("is_categorical", "boolean"),
+    Field("importance", "double"),
+    Field("reading", "text"),
 )
 LEVELS = Table(
     "levels",
-    ("feature_id", "code"),
-    (
-        Field("feature_id", "integer"),
-        Field("feature", "text"),
-        Field("code", "integer"),
-        Field("level", "text"),
-        Field("value", "double", nullable=True),
-    ),
+    Field("feature_id", "integer", is_key=True),
+    Field("feature", "text"),
+    Field("code", "integer", is_key=True),
+    Field("level", "text"),
+    Field("value", "double", nullable=True),
 )
 NODES = Table(
     "nodes",
-    ("tree_id", "node_id"),
-    (
-        _TREE_ID,
-        _NODE_ID,
-        Field("parent_id", "integer", nullable=True),
-        Field("depth", "integer"),
-        Field("is_leaf", "boolean"),
-        Field("condition", "text", nullable=True, readable_only=True),
-        Field("split_feature", "text", nullable=True),
-        Field("gain", "double", nullable=True),
-        Field("n", "double"),
-        Field("weight", "double"),
-        Field("impurity", "double"),
-        Field("prediction", "text"),
-        Field("probability", "double", nullable=True),
-        Field("value", "double", nullable=True),
-        Field("variance", "double", nullable=True),
-        Field("manual", "boolean"),
-        Field("branch", "integer", nullable=True),
-        Field("feature", "text", nullable=True),
-        Field("operator", "text", nullable=True),
-        Field("threshold", "double", nullable=True),
-        Field("categories", "text", is_list=True, nullable=True),
-        Field("takes_missing", "boolean", nullable=True),
-    ),
+    _TREE_ID,
+    _NODE_ID,
+    Field("parent_id", "integer", nullable=True),
+    Field("depth", "integer"),
+    Field("is_leaf", "boolean"),
+    Field("condition", "text", nullable=True, readable_only=True),
+    Field("split_feature", "text", nullable=True),
+    Field("gain", "double", nullable=True),
+    Field("n", "double"),
+    Field("weight", "double"),
+    Field("impurity", "double"),
+    Field("prediction", "text"),
+    Field("probability", "double", nullable=True),
+    Field("value", "double", nullable=True),
+    Field("variance", "double", nullable=True),
+    Field("manual", "boolean"),
+    Field("branch", "integer", nullable=True),
+    Field("feature", "text", nullable=True),
+    Field("operator", "text", nullable=True),
+    Field("threshold", "double", nullable=True),
+    Field("categories", "text", is_list=True, nullable=True),
+    Field("takes_missing", "boolean", nullable=True),
 )
 CLASSES = Table(
     "classes",
-    ("tree_id", "node_id", "code"),
-    (
-        _TREE_ID,
-        _NODE_ID,
-        Field("code", "integer"),
-        Field("class", "text"),
-        Field("weight", "double"),
-        Field("probability", "double"),
-    ),
+    _TREE_ID,
+    _NODE_ID,
+    Field("code", "integer", is_key=True),
+    Field("class", "text"),
+    Field("weight", "double"),
+    Field("probability", "double"),
 )
 CANDIDATES = Table(
     "candidates",
-    ("tree_id", "node_id", "rank"),
-    (
-        _TREE_ID,
-        _NODE_ID,
-        Field("rank", "integer"),
-        Field("feature", "text"),
-        Field("split", "text", readable_only=True),
-        Field("gain", "double"),
-        Field("gain_ratio", "double", nullable=True),
-    ),
+    _TREE_ID,
+    _NODE_ID,
+    Field("rank", "integer", is_key=True),
+    Field("feature", "text"),
+    Field("split", "text", readable_only=True),
+    Field("gain", "double"),
+    Field("gain_ratio", "double", nullable=True),
 )
 RULES = Table(
     "rules",
-    ("tree_id", "node_id"),
-    (
-        _TREE_ID,
-        _NODE_ID,
-        Field("rule", "text", readable_only=True),
-        Field("prediction", "text"),
-        Field("n", "double"),
-        Field("support", "double"),
-        Field("confidence", "double", nullable=True),
-        Field("value", "double", nullable=True),
-        Field("predicate", "text", readable_only=True),
-    ),
+    _TREE_ID,
+    _NODE_ID,
+    Field("rule", "text", readable_only=True),
+    Field("prediction", "text"),
+    Field("n", "double"),
+    Field("support", "double"),
+    Field("confidence", "double", nullable=True),
+    Field("value", "double", nullable=True),
+    Field("predicate", "text", readable_only=True),
 )
 SPLITS = Table(
     "splits",
-    ("tree_id", "stage", "node_id", "rank", "surrogate"),
-    (
-        _TREE_ID,
-        Field("stage", "text"),
-        _NODE_ID,
-        Field("rank", "integer"),
-        Field("surrogate", "integer"),
-        Field("feature_id", "integer"),
-        Field("feature", "text"),
-        Field("threshold", "double", nullable=True),
-        Field("reversed", "boolean"),
-        Field("n_branches", "integer"),
-        Field("level_codes", "integer", is_list=True),
-        Field("level_branches", "integer", is_list=True),
-        Field("missing", "text", nullable=True),
-        Field("missing_branch", "integer", nullable=True),
-        Field("saw_missing", "boolean", nullable=True),
-        Field("manual", "boolean", nullable=True),
-        Field("gain", "double", nullable=True),
-        Field("gain_ratio", "double", nullable=True),
-        Field("agreement", "double", nullable=True),
-        Field("adjusted_agreement", "double", nullable=True),
-    ),
+    _TREE_ID,
+    Field("stage", "text", is_key=True),
+    _NODE_ID,
+    Field("rank", "integer", is_key=True),
+    Field("surrogate", "integer", is_key=True),
+    Field("feature_id", "integer"),
+    Field("feature", "text"),
+    Field("threshold", "double", nullable=True),
+    Field("reversed", "boolean"),
+    Field("n_branches", "integer"),
+    Field("level_codes", "integer", is_list=True),
+    Field("level_branches", "integer", is_list=True),
+    Field("missing", "text", nullable=True),
+    Field("missing_branch", "integer", nullable=True),
+    Field("saw_missing", "boolean", nullable=True),
+    Field("manual", "boolean", nullable=True),
+    Field("gain", "double", nullable=True),
+    Field("gain_ratio", "double", nullable=True),
+    Field("agreement", "double", nullable=True),
+    Field("adjusted_agreement", "double", nullable=True),
 )
 COSTS = Table(
     "costs",
-    ("actual_code", "predicted_code"),
-    (
-        Field("actual_code", "integer"),
-        Field("predicted_code", "integer"),
-        Field("actual", "text"),
-        Field("predicted", "text"),
-        Field("cost", "double"),
-    ),
+    Field("actual_code", "integer", is_key=True),
+    Field("predicted_code", "integer", is_key=True),
+    Field("actual", "text"),
+    Field("predicted", "text"),
+    Field("cost", "double"),
 )
 PRUNING = Table(
     "pruning",
-    ("tree_id", "step"),
-    (
-        _TREE_ID,
-        Field("step", "integer"),
-        Field("leaves", "integer"),
-        Field("alpha", "double"),
-        Field("cp", "double"),
-        Field("error", "double"),
-        Field("validated_error", "double", nullable=True),
-        Field("standard_error", "double", nullable=True),
-        Field("chosen", "boolean"),
-    ),
+    _TREE_ID,
+    Field("step", "integer", is_key=True),
+    Field("leaves", "integer"),
+    Field("alpha", "double"),
+    Field("cp", "double"),
+    Field("error", "double"),
+    Field("validated_error", "double", nullable=True),
+    Field("standard_error", "double", nullable=True),
+    Field("chosen", "boolean"),
 )
 GROWN_NODES = Table(
     "grown_nodes",
-    ("tree_id", "node_id"),
-    (
-        _TREE_ID,
-        _NODE_ID,
-        Field("parent_id", "integer", nullable=True),
-        Field("first_step", "integer", nullable=True),
-        Field("n", "double"),
-        Field("weight", "double"),
-        Field("impurity", "double"),
-        Field("class_weights", "double", is_list=True),
-        Field("value", "double", nullable=True),
-        Field("variance", "double", nullable=True),
-    ),
+    _TREE_ID,
+    _NODE_ID,
+    Field("parent_id", "integer", nullable=True),
+    Field("first_step", "integer", nullable=True),
+    Field("n", "double"),
+    Field("weight", "double"),
+    Field("impurity", "double"),
+    Field("class_weights", "double", is_list=True),
+    Field("value", "double", nullable=True),
+    Field("variance", "double", nullable=True),
 )
 PREDICTORS = Table(
     "predictors",
-    (),
-    (
-        Field("is_ensemble", "boolean"),
-        Field("n_trees", "integer"),
-        Field("combine", "text"),
-        Field("link", "text"),
-        Field("baseline", "double", is_list=True),
-        Field("cutoff_code", "integer", nullable=True),
-        Field("cutoff", "double", nullable=True),
-        Field("oob", "text", nullable=True),
-    ),
+    Field("is_ensemble", "boolean"),
+    Field("n_trees", "integer"),
+    Field("combine", "text"),
+    Field("link", "text"),
+    Field("baseline", "double", is_list=True),
+    Field("cutoff_code", "integer", nullable=True),
+    Field("cutoff", "double", nullable=True),
+    Field("oob", "text", nullable=True),
 )
 NODE_VALUES = Table(
     "node_values",
-    ("tree_id", "stage", "node_id"),
-    (
-        _TREE_ID,
-        Field("stage", "text"),
-        _NODE_ID,
-        Field("outputs", "double", is_list=True),
-        Field("mean", "double"),
-    ),
+    _TREE_ID,
+    Field("stage", "text", is_key=True),
+    _NODE_ID,
+    Field("outputs", "double", is_list=True),
+    Field("mean", "double"),
 )
 HISTORY = Table(
     "history",
-    ("round",),
-    (
-        Field("round", "integer"),
-        Field("measure", "text"),
-        Field("training", "double", nullable=True),
-        Field("validation", "double", nullable=True),
-    ),
+    Field("round", "integer", is_key=True),
+    Field("measure", "text"),
+    Field("training", "double", nullable=True),
+    Field("validation", "double", nullable=True),
 )
 BANDS = Table(
-    "bands", ("band",), (Field("band", "integer"), Field("upper", "double"), Field("n", "double"))
+    "bands",
+    Field("band", "integer", is_key=True),
+    Field("upper", "double"),
+    Field("n", "double"),
 )
 CHECKSUMS = Table(
     "checksums",
-    ("table_name", "column_name"),
-    (
-        Field("table_name", "text"),
-        Field("column_name", "text"),
-        Field("n_rows", "integer"),
-        Field("checksum", "text"),
-    ),
+    Field("table_name", "text", is_key=True),
+    Field("column_name", "text", is_key=True),
+    Field("n_rows", "integer"),
+    Field("checksum", "text"),
 )
 # Optional in every version. A release that does not know it leaves its rows behind when it
 # replaces a model, so they count only while `checksum` is that of the model's checksums.
 PROVENANCE = Table(
     "provenance",
-    ("item",),
-    (Field("item", "text"), Field("value", "text"), Field("checksum", "text")),
+    Field("item", "text", is_key=True),
+    Field("value", "text"),
+    Field("checksum", "text"),
 )

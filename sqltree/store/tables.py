@@ -135,10 +135,8 @@ def _features(fit: AnyFit) -> Iterator[Row]:
 
 
 def _levels(fit: AnyFit) -> Iterator[Row]:
-    for feature_id, column in [
-        (TARGET_ID, fit.predictor.target),
-        *enumerate(fit.predictor.features),
-    ]:
+    predictor = fit.predictor
+    for feature_id, column in [(TARGET_ID, predictor.target), *enumerate(predictor.features)]:
         for code, level in enumerate(column.levels or ()):
             yield {
                 "feature_id": feature_id,

@@ -26,8 +26,8 @@ def tree_rows(
         "rules": _rules(tree, dialect) if dialect else (),
         "splits": _splits(tree, pruning),
         "node_values": _node_values(tree, pruning),
-        "pruning": _pruning(tree, pruning),
-        "grown_nodes": _grown_nodes(tree, pruning),
+        "pruning": _pruning(tree, pruning) if pruning else (),
+        "grown_nodes": _grown_nodes(tree, pruning) if pruning else (),
     }
     return tables[name]
 
@@ -163,10 +163,8 @@ def _splits(tree: Tree, pruning: Pruning | None) -> Iterator[Row]:
                 for rival in node.candidates
             ]
             for rank, (split, scores) in enumerate(ranked):
-                if split is not None:
-                    place = {"stage": stage, "node_id": node_id, "rank": rank}
-                    for row in _split_rows(tree.features, split, scores):
-                        yield place | row
+                for row in _split_rows(tree.features, split, scores) if split else ():
+                    yield {"stage": stage, "node_id": node_id, "rank": rank} | row
 
 
 def _split_rows(features: Sequence[Column], split: Split, scores: Row) -> Iterator[Row]:
@@ -199,23 +197,21 @@ def _test_row(features: Sequence[Column], test: Test) -> Row:
     }
 
 
-def _pruning(tree: Tree, pruning: Pruning | None) -> Iterator[Row]:
+def _pruning(tree: Tree, pruning: Pruning) -> Iterator[Row]:
     leaves = filled_leaves(tree.nodes)
-    for number, step in enumerate(pruning.steps if pruning else ()):
+    for number, step in enumerate(pruning.steps):
         yield {"step": number, **asdict(step), "chosen": step.leaves == leaves}
 
 
-def _grown_nodes(tree: Tree, pruning: Pruning | None) -> Iterator[Row]:
-    if pruning is None:
-        return
+def _grown_nodes(tree: Tree, pruning: Pruning) -> Iterator[Row]:
     for node_id, node in enumerate(pruning.grown):
         yield {
             "node_id": node_id,
             "parent_id": node.parent,
-            "first_step": pruning.first_step[node_id],
             "n": node.stats.n,
             "weight": node.stats.weight,
             "impurity": node.stats.impurity,
+            "first_step": pruning.first_step[node_id],
             "class_weights": list(node.stats.class_weights),
             "value": node.stats.mean if tree.is_regression else None,
             "variance": node.stats.variance if tree.is_regression else None,

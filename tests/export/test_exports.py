@@ -8,8 +8,9 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from scoring import FEATURES, awkward_rows, check_all_routes, load_rows, random_model
+from scoring import FEATURES, awkward_rows, check_tree_routes, load_rows, random_model
 
+import sqltree
 from sqltree.core.columns import Column
 from sqltree.core.errors import UsageError
 
@@ -40,7 +41,7 @@ def test_hostile_names_and_values_stay_text(seed):
     ]
     labels = tuple(hostile(prefix) for prefix in "abc")
     model = random_model(rng, "mixed", 8, features=features, labels=labels)
-    assert set(check_all_routes(model, awkward_rows(model, rng, 60))) <= set(labels)
+    assert set(check_tree_routes(model, awkward_rows(model, rng, 60))) <= set(labels)
 
 
 @pytest.mark.parametrize("n_splits", [5, 700], ids=["nested", "joined"])
@@ -69,6 +70,28 @@ def test_nan_in_parquet_is_missing(tmp_path):
     assert [node_id for (node_id,) in found.fetchall()] == expected
 
 
+@pytest.mark.parametrize("spelling", ["%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y-%m-%d %I:%M %p"])
+@pytest.mark.parametrize("n_iso", [0, 2500])
+def test_a_year_first_date_that_is_not_iso_is_read_or_told_of(spelling, n_iso, tmp_path):
+    days = pd.Series(pd.to_datetime(["2024-03-05", "2024-11-20"] * 1300))
+    frame = pd.DataFrame({"day": days.dt.strftime(spelling), "y": ["a", "b"] * 1300})
+    frame.loc[frame.index < n_iso, "day"] = days.dt.strftime("%Y-%m-%d")
+    frame.to_csv(tmp_path / "days.csv", index=False)
+    model = sqltree.train(tmp_path / "days.csv", "y", prune="none")
+    assert frame["y"].tolist() == [
+        y for (y,) in duckdb.from_df(frame).select(model.to_sql()).fetchall()
+    ]
+    with pytest.warns(sqltree.SqltreeWarning, match="'day' .* must be a date column"):
+        model.to_sql("sqlite")
+
+
+@pytest.mark.parametrize("times", [("10:00:00+02:00", "10:00:00+00:00"), ("08:00:00", "10:00:00")])
+def test_exported_sql_reads_timestamps_from_text(times):
+    frame = pd.DataFrame({"at": [f"2024-03-05 {time}" for time in times]})
+    model = sqltree.train(frame.assign(y=["a", "b"]), "y", prune="none")
+    assert duckdb.from_df(frame).select(model.to_sql()).fetchall() == [("a",), ("b",)]
+
+
 def test_sqlite_reads_numbers_stored_as_text():
     model = random_model(random.Random(3), "learned", 6, features=FEATURES[:1])
     with closing(sqlite3.connect(":memory:")) as connection:
@@ -83,7 +106,7 @@ def test_sqlite_reads_numbers_stored_as_text():
 def test_the_deepest_nesting_that_sqlite_is_given(missing, depth):
     rng = random.Random(depth)
     model = random_model(rng, missing, depth, features=FEATURES[6:], chain=True)
-    check_all_routes(model, awkward_rows(model, rng, 40))
+    check_tree_routes(model, awkward_rows(model, rng, 40))
 
 
 def test_an_export_too_large_names_its_limit():

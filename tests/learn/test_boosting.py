@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from made_up import awkward_table
 from naive_booster import naive_boost
-from random_ensembles import check_every_route
+from random_ensembles import check_ensemble_routes
 
 import sqltree
 
@@ -57,7 +57,7 @@ def test_the_first_score_is_on_every_route():
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": [10, 10, 20, 20]})
     model = sqltree.boost(frame, "y", task="regression", learning_rate=0.5, **STUMP)
     assert model.predict(frame).tolist() == [12.5, 12.5, 17.5, 17.5]
-    check_every_route(model, frame[["x"]].to_dict("records"))
+    check_ensemble_routes(model, frame[["x"]].to_dict("records"))
 
 
 def test_it_keeps_the_rounds_up_to_the_best():

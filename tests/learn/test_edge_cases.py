@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from drawn_trees import chain, fit_of
-from scoring import check_all_routes
+from scoring import check_tree_routes
 
 import sqltree
 from sqltree.core.errors import SqltreeWarning
@@ -41,7 +41,7 @@ def grow(source, **options):
 
 
 def answers(model, name, values):
-    return check_all_routes(model, [{name: value} for value in values])
+    return check_tree_routes(model, [{name: value} for value in values])
 
 
 def test_a_value_at_the_threshold(csv):
@@ -172,7 +172,7 @@ def test_a_very_deep_tree(query):
     assert "x <= 1498.5" in str(model)
     assert model.predict(source).tolist() == [0, 1] * 750
     rows = [{"x": x} for x in (0, 1, 700, 701, 1498, 1499)]
-    assert check_all_routes(model, rows, exports=False) == [0, 1] * 3
+    assert check_tree_routes(model, rows, exports=False) == [0, 1] * 3
     found = duckdb.sql(f"SELECT {model.to_sql()} FROM range(1500) t(x)").fetchall()
     assert found == [(0,), (1,)] * 750
 
@@ -182,7 +182,7 @@ def test_types_are_not_guessed_anew(csv):
     assert model.predict(csv("zip,sex,amt / 10001,M,2")).tolist() == ["yes"]
     rows = [{"zip": "10001", "sex": "M", "amt": 2.0}, {"zip": "02134", "sex": "M", "amt": 2.0}]
     rows = [{name: row[name] for name in model.features} for row in rows]
-    assert check_all_routes(model, rows) == ["yes", "no"]
+    assert check_tree_routes(model, rows) == ["yes", "no"]
 
 
 @pytest.mark.parametrize("text", ["x,y / 1,a / 2,a", "x,y / 1,a"], ids=["one class", "one row"])

@@ -7,7 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from scoring import FEATURES, awkward_rows, check_all_routes, random_model
+from scoring import FEATURES, awkward_rows, check_tree_routes, random_model
 
 import sqltree
 
@@ -34,7 +34,7 @@ IN_MEMORY = FEATURES[:6]  # the kinds that a pandas frame scores without the eng
 def test_random_trees(missing, n_classes, costs, features):
     rng = random.Random(f"{missing}{n_classes}")
     model = random_model(rng, missing, 12, n_classes, costs, features)
-    check_all_routes(model, awkward_rows(model, rng, 300))
+    check_tree_routes(model, awkward_rows(model, rng, 300))
 
 
 @pytest.mark.parametrize(
@@ -44,12 +44,12 @@ def test_random_trees(missing, n_classes, costs, features):
 def test_trees_that_are_scored_by_joins(missing, n_classes, n_splits, chain):
     rng = random.Random(n_splits)
     model = random_model(rng, missing, n_splits, n_classes, features=IN_MEMORY, chain=chain)
-    check_all_routes(model, awkward_rows(model, rng, 300), exports=False)
+    check_tree_routes(model, awkward_rows(model, rng, 300), exports=False)
 
 
 def test_a_single_leaf():
     model = random_model(random.Random(0), "learned", 0)
-    assert len(set(check_all_routes(model, awkward_rows(model, random.Random(0), 5)))) == 1
+    assert len(set(check_tree_routes(model, awkward_rows(model, random.Random(0), 5)))) == 1
 
 
 def training_frame(seed, holes):
@@ -98,7 +98,7 @@ def test_trained_trees(holes, options):
     model = sqltree.train(frame, target, features=features, max_depth=3, prune="none", **options)
     nodes = model.nodes
     assert len(nodes) > 5
-    check_all_routes(model, awkward_rows(model, random.Random(1), 200))
+    check_tree_routes(model, awkward_rows(model, random.Random(1), 200))
 
     # Training put its own rows where prediction puts them.
     if model.options["missing"] != "fractional":

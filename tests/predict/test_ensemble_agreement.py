@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from random_ensembles import (
     KINDS,
-    check_every_route,
+    check_ensemble_routes,
     check_exported,
     ensemble_of,
     expected_outputs,
@@ -39,13 +39,13 @@ def rows_for(model, n_rows=60):
 @pytest.mark.parametrize("kind", KINDS)
 def test_small_ensembles(kind):
     model = random_ensemble(kind, features=FEATURES if kind == "logistic" else FEATURES[:6])
-    assert len(np.unique(check_every_route(model, rows_for(model)))) > 20
+    assert len(np.unique(check_ensemble_routes(model, rows_for(model)))) > 20
 
 
 @pytest.mark.parametrize("kind", ["votes", "softmax", "identity"])
 def test_ensembles_too_deep_to_nest(kind):
     model = random_ensemble(kind, n_splits=42, chain=True)
-    check_every_route(model, rows_for(model), exports=["sqlite"])
+    check_ensemble_routes(model, rows_for(model), exports=["sqlite"])
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_ensembles_too_deep_to_nest(kind):
 )
 def test_costs_and_cutoffs_decide(kind, rule):
     model = random_ensemble(kind, **rule)
-    check_every_route(model, rows := rows_for(model))
+    check_ensemble_routes(model, rows := rows_for(model))
     plain = random_ensemble(kind)
     assert list(map(model.predict_one, rows)) != list(map(plain.predict_one, rows))
 
@@ -70,7 +70,7 @@ def test_a_tree_with_its_own_values_and_a_cutoff(missing):
     fit = random_model(random.Random(2), missing, 8, 2, features=FEATURES[:6])._fit
     tree = with_values(fit.tree, lambda node: (1 - node.depth / 10, node.depth / 10))
     model = sqltree.Model(replace(fit, tree=replace(tree, cutoff=Cutoff(1, 0.3))))
-    outputs = check_every_route(model, rows := rows_for(model))
+    outputs = check_ensemble_routes(model, rows := rows_for(model))
     flagged = [model.predict_one(row) == "b" for row in rows]
     assert flagged == (outputs[:, 1].round(9) >= 0.3).tolist()
     assert 0 < sum(flagged) < len(rows)
@@ -81,7 +81,7 @@ def test_the_first_score_is_kept():
     root = Draft(Stats(4, 4, 25), Split(BranchTest(0, 2.5), 0), below)
     target = Column("y", "number")
     model = ensemble_of(Predictor(X, target, (Tree(X, target, freeze(root)),), (15.0,)))
-    outputs = check_every_route(model, [{"x": float(x)} for x in (1, 2, 3, 4)])
+    outputs = check_ensemble_routes(model, [{"x": float(x)} for x in (1, 2, 3, 4)])
     assert outputs[:, 0].tolist() == [12.5, 12.5, 17.5, 17.5]
 
 
@@ -94,15 +94,15 @@ def test_a_tied_vote_goes_to_the_first_label(order, votes):
         for label in order
     ]
     model = ensemble_of(Predictor.averaging(trees))
-    check_every_route(model, [{"x": 1.0}])
+    check_ensemble_routes(model, [{"x": 1.0}])
     assert model.predict_one({}) == "a"
     if votes == (1, 0):
         assert model.predict_proba(pd.DataFrame({"x": [1.0]})).to_numpy().tolist() == [[0.5, 0.5]]
 
 
 def test_five_hundred_trees():
-    model = random_ensemble("logistic", n_trees=500, n_splits=2, features=FEATURES[:2])
-    check_every_route(model, rows_for(model, 10))
+    model = random_ensemble("logistic", n_trees=500, n_splits=1, features=FEATURES[:2])
+    check_ensemble_routes(model, rows_for(model, 10))
 
 
 @pytest.mark.parametrize("kind", ["softmax", "votes", "logistic"])

@@ -125,7 +125,7 @@ def check_exported(model, dialect, select, outputs):
         same(select(model.to_sql(dialect, "probability", model.classes[0])), outputs[:, 0])
 
 
-def check_every_route(model, rows, exports=("duckdb", "sqlite")):
+def check_ensemble_routes(model, rows, exports=("duckdb", "sqlite")):
     """Assert that every route gives each row the same answer; return the outputs."""
     predictor = model._fit.predictor
     outputs = expected_outputs(predictor, rows)

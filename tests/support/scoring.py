@@ -210,7 +210,7 @@ def check_sql(model, dialect, select, node_ids, amounts, predictions, flat=False
     np.testing.assert_allclose(shares, amounts[:, -1], atol=1e-12)
 
 
-def check_all_routes(model, rows, exports=True):
+def check_tree_routes(model, rows, exports=True):
     """Assert that every route gives each row the same node and answer; return the predictions."""
     tree = model._fit.tree
     node_ids, amounts = expected_answers(tree, rows)

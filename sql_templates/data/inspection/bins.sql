@@ -1,8 +1,8 @@
-{# One row per bin of each of `features` (a name, and whether it is categorical) in the table
+{# One row per bin of each of `features` (a Feature of strength.py) in the table
    `sample`: its rows, those whose target is `event`, and the sum of their ranks, counted from 0.5.
    A bin is a category, the missing values, one of `few` values, or else a tenth of the rows. #}
 WITH counted AS (
-{% for name, is_categorical in features %}
+{% for name, is_categorical, _ in features %}
     SELECT
         {{ loop.index0 }} AS place,
         {{ d.text(name | name if is_categorical else "NULL") }} AS category,

@@ -1,4 +1,4 @@
-{# One row per feature in `features` (a name, and whether it is categorical): how much the
+{# One row per feature in `features` (a Feature of strength.py): how much the
    targets of neighbours differ when at `most` so many rows of `sample` are sorted by it. The last
    row, of place -1, is for neighbours in a shuffled order: what chance gives. #}
 {% macro gap() %}
@@ -9,7 +9,7 @@
 WITH sampled AS (
     SELECT *, md5({{ d.text("position") }}) AS shuffled FROM {{ sample }} ORDER BY shuffled LIMIT {{ most }}
 )
-{% for name, is_categorical in features %}
+{% for name, is_categorical, _ in features %}
 SELECT {{ loop.index0 }} AS place, count(previous) AS pairs, CAST(sum({{ gap() }}) AS {{ d.double_type() }}) AS gaps
 FROM (
     SELECT

@@ -1,6 +1,6 @@
 {# Macros that read text as a number, a truth value, a date or a time, giving NULL where it is
    spelled otherwise. A `spelling` is a Spelling of data/parsing/cells.py. Only numbers and the
-   "year first" style run on other engines than DuckDB. #}
+   "year first" style, which is ISO's without an offset, run on other engines than DuckDB. #}
 
 {% macro cleaned(text, missing) %}
 {% if missing %}
@@ -54,9 +54,9 @@ CASE WHEN regexp_full_match({{ text }}, {{ ("(" ~ pattern ~ ")(,? \\d\\d?:.*)?")
 CASE WHEN {{ d.matches(text, spelling.pattern) }} THEN {{ d.seconds_of(plain_duration(text)) }} END
 {% elif style == "truth" %}
 TRY_CAST(regexp_replace({{ text }}, '^([01])[.]0+$', '\1') AS BOOLEAN)
-{% elif style == "year first" and d.moment_in is defined %}
-{{ d.moment_in(text) }}
 {% elif style == "year first" %}
+{{ d.moment_in(text) }}
+{% elif style == "year first, any form" %}
 {# A cast to TIMESTAMP drops an offset, and one to TIMESTAMPTZ would add the session's. #}
 CASE WHEN regexp_full_match({{ text }}, '\d{4}[-/.]\d\d?[-/.]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC)?)?')
         THEN TRY_CAST(regexp_replace({{ text }}, '^(\d+)\.(\d+)\.', '\1-\2-') AS TIMESTAMP)

@@ -1,4 +1,4 @@
-{# One row per text column of `cells`: how well each of `spellings` reads what is none of the
+{# One row per text column of `cells` and each of `spellings`: how well it reads what is none of the
    missing `markers`, in all of `relation` or in its `first` rows. Each spelling has the `places` of
    the columns to try it on, and in `rivals` the place of another to compare it with, or none. #}
 {% import "data/parsing/spellings.sql" as read %}
@@ -27,22 +27,26 @@ parsed AS (
         {% endfor %}
     FROM counted
     {{ d.computed_once() }}
+),
+{% macro amount_of(numbers) %}
+CASE spelling{% for number in numbers %} WHEN {{ loop.index0 }} THEN amount_{{ loop.index0 if number is none else number }}{% endfor %} END
+{% endmacro %}
+tried AS (
+    SELECT place, spelling, cell, n, {{ amount_of(range(spellings | length)) }} AS amount, {{ amount_of(rivals) }} AS rival
+    FROM (SELECT *, {{ d.numbers_below(spellings | length) }} AS spelling FROM parsed) AS repeated
 )
 SELECT
     place,
-    {% for spelling in spellings %}
-    {% set i = loop.index0 %}
-    {% set amount = ("amount_" ~ i) | name %}
-    coalesce(sum(n) FILTER (WHERE {{ amount }} IS NOT NULL), 0) AS cells_{{ i }},
-    count({{ amount }}) AS values_{{ i }},
-    min(cell) FILTER (WHERE {{ amount }} IS NULL) AS stray_{{ i }},
-    bool_or({{ read.is_fractional(amount) }}) AS fractional_{{ i }},
-    bool_or({{ read.is_long("cell", amount) }}) AS long_{{ i }},
-    {% if rivals[i] is none %}FALSE{% else %}bool_or({{ amount }} <> amount_{{ rivals[i] }}){% endif %} AS disagrees_{{ i }},
-    {% endfor %}
+    spelling,
+    coalesce(sum(n) FILTER (WHERE amount IS NOT NULL), 0) AS fit_cells,
+    count(amount) AS fit_values,
+    min(cell) FILTER (WHERE amount IS NULL) AS fit_stray,
+    bool_or({{ read.is_fractional("amount") }}) AS fit_fractional,
+    bool_or({{ read.is_long("cell", "amount") }}) AS fit_long,
+    bool_or(amount <> rival) AS fit_disagrees,
     sum(n) AS n_rows,
     sum(n) FILTER (WHERE cell IS NOT NULL) AS cells,
     coalesce(max(cell) FILTER (WHERE {{ d.matches("cell", ".*\\d[.,]\\d.*") }}), max(cell)) AS example,
     bool_or({{ read.is_code("cell") }}) AS has_codes
-FROM parsed
-GROUP BY place
+FROM tried
+GROUP BY place, spelling

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sqltree.core.columns import Column, Value
 from sqltree.core.values import as_text
-from sqltree.data.limits import FEW_VALUES
+from sqltree.data.limits import FEW_VALUES, in_batches
 from sqltree.data.schema.levels import Spread, slot_of
 from sqltree.engines.base import Engine
 from sqltree.sql import Sql
@@ -35,8 +35,7 @@ class Extremes:
 def find_extremes(engine: Engine, rows: Sql, columns: Mapping[str, Column]) -> dict[str, Extremes]:
     found = {name: Extremes([], [], []) for name in columns}
     slots = [(name, slot_of(column)) for name, column in columns.items()]
-    for start in range(0, len(slots), _COLUMNS_PER_STATEMENT):
-        batch = slots[start : start + _COLUMNS_PER_STATEMENT]
+    for batch in in_batches(slots, _COLUMNS_PER_STATEMENT):
         for row in engine.run(
             "data/inspection/extremes", rows=rows, columns=batch, most=_AT_EACH_END
         ):

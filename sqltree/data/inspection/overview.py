@@ -14,7 +14,7 @@ from sqltree.core.values import as_text, positive_class, to_python
 from sqltree.data.dataset import NESTED, NUMERIC, Dataset
 from sqltree.data.inspection import strength
 from sqltree.data.inspection.extremes import Extremes, find_extremes, likely_codes
-from sqltree.data.limits import COLUMNS_PER_STATEMENT, FEW_VALUES, MAX_CLASSES, MAX_LEVELS
+from sqltree.data.limits import FEW_VALUES, MAX_CLASSES, MAX_LEVELS, in_batches
 from sqltree.data.parsing.verdicts import missing_advice
 from sqltree.data.schema import doubts, levels
 from sqltree.data.schema.columns import declare_missing, read_columns
@@ -44,7 +44,7 @@ class _Profile:
     extremes: Extremes
     role: str
     notes: list[str]
-    scores: dict[str, float | None] = field(default_factory=dict)
+    scores: Mapping[str, float | None] = field(default_factory=dict)
 
     @property
     def slot(self) -> str:
@@ -99,9 +99,7 @@ def _profiles(dataset: Dataset, options: Options, target: str | None) -> dict[st
     refusals = dataset.refusals([name for name in dataset.names if name not in stated])
     lenient = replace(options, categorical=(*options.categorical, *refusals))
     columns = [column for column in read_columns(dataset, dataset.names, lenient, target) if column]
-    rows = dataset.read(columns, where=options.where)
-    if dataset.slow_to_scan:
-        rows = engine.render("engine/table", parts=[engine.materialise(rows, "rows")])
+    rows = dataset.read_often(columns, options.where)
     slots = {f"v{place}": column for place, column in enumerate(columns)}
     spreads = levels.measure_spread(engine, rows, list(slots))
     extremes = find_extremes(engine, rows, slots).values()
@@ -204,11 +202,10 @@ def _score(
     sample = engine.materialise(
         engine.render("data/inspection/sampled", rows=labelled, share=share), "sample"
     )
-    for start in range(0, len(profiles), COLUMNS_PER_STATEMENT):
-        batch = profiles[start : start + COLUMNS_PER_STATEMENT]
+    for batch in in_batches(list(enumerate(profiles))):
         features = [
             strength.Feature(f"v{place}", as_feature(p.column, options).is_categorical, p.magnitude)
-            for place, p in enumerate(batch, start)
+            for place, p in batch
         ]
         if classes is None:
             found = strength.for_numbers(engine, sample, features, target.magnitude)
@@ -216,9 +213,8 @@ def _score(
             every = classes if len(classes) <= FEW_VALUES else ()
             events = every if positive is None else [classes[positive]]
             found = strength.for_classes(engine, sample, features, events, len(classes))
-        for profile, own in zip(batch, found, strict=True):
-            names = ("r2",) if classes is None else ("auc", "information_value")
-            profile.scores = {name: getattr(own, name) for name in names}
+        for (_, profile), own in zip(batch, found, strict=True):
+            profile.scores = own.scores
             if own.leaks:
                 profile.notes.append(_LEAK)
                 notice(

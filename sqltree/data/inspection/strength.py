@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 from sqltree.core.columns import Value
+from sqltree.core.separation import separation
 from sqltree.data.limits import FEW_VALUES
 from sqltree.engines.base import Engine, Row
 from sqltree.sql import Sql
@@ -21,8 +23,7 @@ _NEIGHBOURS = 20_000
 _LEAST_PAIRS = 20
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
     slot: str
     is_categorical: bool
     magnitude: float  # dividing by it keeps squares finite
@@ -30,10 +31,8 @@ class Feature:
 
 @dataclass(frozen=True)
 class Strength:
-    auc: float | None = None
-    information_value: float | None = None
-    r2: float | None = None
-    leaks: bool = False
+    scores: Mapping[str, float | None]  # by their names in the table
+    leaks: bool
 
 
 def for_classes(
@@ -44,12 +43,11 @@ def for_classes(
     n_classes: int,
 ) -> list[Strength]:
     """The mean over the `events`, each against all other classes."""
-    pairs = [(feature.slot, feature.is_categorical) for feature in features]
     scores: list[list[tuple[float, float, float]]] = [[] for _ in features]
     for event in events:
         bins: list[list[Row]] = [[] for _ in features]
         for row in engine.run(
-            "data/inspection/bins", sample=sample, features=pairs, event=event, few=FEW_VALUES
+            "data/inspection/bins", sample=sample, features=features, event=event, few=FEW_VALUES
         ):
             bins[row["place"]].append(row)
         for own, found in zip(bins, scores, strict=True):
@@ -57,26 +55,22 @@ def for_classes(
                 found.append((_auc(own), _information_value(own), _trusted_auc(own)))
     strengths = []
     for found, is_smooth in zip(scores, _smooth(engine, sample, features, n_classes), strict=True):
-        if not found:
-            strengths.append(Strength(leaks=is_smooth))
-            continue
-        auc, value, trusted = map(fmean, zip(*found, strict=True))
-        strengths.append(Strength(auc, value, leaks=is_smooth or trusted >= _LEAKING_AUC))
+        auc, value, trusted = map(fmean, zip(*found, strict=True)) if found else (None, None, None)
+        leaks = is_smooth or (trusted or 0) >= _LEAKING_AUC
+        strengths.append(Strength({"auc": auc, "information_value": value}, leaks))
     return strengths
 
 
 def for_numbers(
     engine: Engine, sample: Sql, features: Sequence[Feature], scale: float
 ) -> list[Strength]:
-    triples = [(f.slot, f.is_categorical, f.magnitude) for f in features]
-    rows = engine.run("data/inspection/covariances", sample=sample, features=triples, scale=scale)
+    rows = engine.run("data/inspection/covariances", sample=sample, features=features, scale=scale)
     strengths = []
     smooth = _smooth(engine, sample, features, None)
     for row, leaks in zip(sorted(rows, key=lambda row: row["place"]), smooth, strict=True):
         product = (row["of_feature"] or 0) * (row["of_target"] or 0)
-        strengths.append(
-            Strength(r2=min(row["covariance"] ** 2 / product, 1.0) if product else 0.0, leaks=leaks)
-        )
+        r2 = min(row["covariance"] ** 2 / product, 1.0) if product else 0.0
+        strengths.append(Strength({"r2": r2}, leaks))
     return strengths
 
 
@@ -95,12 +89,8 @@ def _auc(bins: Sequence[Row]) -> float:
 
 
 def _auc_of_bins(bins: Sequence[Row]) -> float:
-    wins = below = 0.0
-    for row in sorted(bins, key=lambda row: row["events"] / row["n"]):
-        others = row["n"] - row["events"]
-        wins += row["events"] * (below + others / 2)
-        below += others
-    return wins / (_total(bins, "events") * below)
+    weights = [(row["events"], row["n"] - row["events"]) for row in bins]
+    return separation([row["events"] / row["n"] for row in bins], weights, 0)[0]
 
 
 def _trusted_auc(bins: Sequence[Row]) -> float:
@@ -128,7 +118,7 @@ def _smooth(
     found = engine.run(
         "data/inspection/neighbours",
         sample=sample,
-        features=[(feature.slot, feature.is_categorical) for feature in features],
+        features=features,
         regression=n_classes is None,
         most=_NEIGHBOURS,
     )

@@ -7,15 +7,11 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
-from sqltree.core.cells import MISSING_MARKERS, meaning
-from sqltree.core.columns import Column
+from sqltree.core.cell_reader import MISSING_MARKERS, meaning
+from sqltree.core.columns import Column, folded
 from sqltree.core.errors import DataError
-from sqltree.data.dataset import folded
 from sqltree.data.parsing.cells import FAMILIES, Cell, by_meaning
-from sqltree.data.parsing.spellings import (
-    PLAIN,
-    TRUTH,
-)
+from sqltree.data.parsing.spellings import PLAIN, TRUTH
 
 
 def as_category(
@@ -55,7 +51,7 @@ def as_category(
 
 
 def respelled(
-    column: Column, cell: Cell, values: set[str], tell: Callable[[str], None], *, can_parse: bool
+    column: Column, cell: Cell, values: set[str], tell: Callable[[str], None], can_parse: bool
 ) -> Cell:
     """The plan, amended if the `values` that it gives spell the model's categories another way."""
     levels = {str(level) for level in column.levels or ()}

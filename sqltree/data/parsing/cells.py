@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sqltree.core.cells import (
+from sqltree.core.cell_reader import (
     DURATION,
     SPACES,
     group_marks,
@@ -17,6 +16,7 @@ from sqltree.core.cells import (
     unit_forms,
 )
 from sqltree.core.columns import Kind
+from sqltree.core.values import as_single
 from sqltree.sql import Sql
 
 Form = Literal["measure", "category", "whole", "truth", "days", "midnight", "missing"]
@@ -103,8 +103,6 @@ def by_meaning(
     """Text levels, under the value that stands for each in a column of `kind`."""
     grouped: dict[str | float, list[str]] = {}
     for level in levels:
-        value = meaning(level, kind)
-        if value is not None:
-            value = ctypes.c_float(value).value if single else value
-            grouped.setdefault(value, []).append(level)
+        if (value := meaning(level, kind)) is not None:
+            grouped.setdefault(as_single(value) if single else value, []).append(level)
     return grouped

@@ -63,21 +63,13 @@ class Converter:
         places = [i for i, column in enumerate(columns) if column.kind == "text" and column.levels]
         if not places:
             return cells
+        texts = [cells[place] for place in places]
         rows = self.engine.render(
-            "data/parsing/rows",
-            relation=self.relation,
-            cells=[cells[place] for place in places],
-            inputs=[],
-            where=None,
+            "data/parsing/rows", relation=self.relation, cells=texts, inputs=[], where=None
         )
-        sample = self.engine.run("data/parsing/first_distinct", rows=rows, count=_SAMPLE_ROWS)
+        sample = self.engine.run("engine/first", rows=rows, count=_SAMPLE_ROWS)
+        can_parse = self.engine.dialect == "duckdb"
         for index, place in enumerate(places):
             values = {row[f"v{index}"] for row in sample} - {None}
-            cells[place] = respelled(
-                columns[place],
-                cells[place],
-                values,
-                self.tell,
-                can_parse=self.engine.dialect == "duckdb",
-            )
+            cells[place] = respelled(columns[place], cells[place], values, self.tell, can_parse)
         return cells

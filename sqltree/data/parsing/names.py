@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import count
 
-from sqltree.core.cells import PLAIN_NUMBER
+from sqltree.core.cell_reader import PLAIN_NUMBER
+from sqltree.core.columns import folded
 from sqltree.core.errors import DataError, UsageError, notice, suggestion
-from sqltree.data.dataset import folded
 from sqltree.data.limits import MAX_COLUMNS
 
 _NAMES_TO_LIST = 12

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from sqltree.data.limits import COLUMNS_PER_STATEMENT
+from sqltree.data.limits import in_batches
 from sqltree.data.parsing.cells import Cell
 from sqltree.engines.base import Engine
 from sqltree.sql import Sql
@@ -27,8 +27,7 @@ def merged_cells(
         (row,) = engine.run("data/parsing/huge", relation=relation, cells=list(wide.values()))
         doubtful += [name for place, name in enumerate(wide) if row[f"huge_{place}"]]
     merged = {}
-    for start in range(0, len(doubtful), COLUMNS_PER_STATEMENT):
-        batch = doubtful[start : start + COLUMNS_PER_STATEMENT]
+    for batch in in_batches(doubtful):
         cells = [columns[name][0] for name in batch]
         for row in engine.run(
             "data/parsing/merged", relation=relation, cells=cells, first=_ROWS_TO_COMPARE

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sqltree.core.cells import MISSING_MARKERS
+from sqltree.core.cell_reader import MISSING_MARKERS
 from sqltree.core.columns import Column
-from sqltree.data.limits import COLUMNS_PER_STATEMENT
+from sqltree.data.limits import in_batches
 from sqltree.data.parsing.cells import Cell, Spelling
 from sqltree.data.parsing.spellings import PORTABLE_STYLES, TextRules, allowed_for, suggested_by
 from sqltree.data.parsing.verdicts import RIVALS, Fit, Question, Survey, Verdict, judge, kind_of
@@ -84,8 +84,8 @@ class Speller:
         if self._sample_is_all:
             return verdicts
         likely = [q for q in questions if verdicts[q.name].settled and verdicts[q.name].spelling]
-        for start in range(0, len(likely), COLUMNS_PER_STATEMENT):
-            self._verify(likely[start : start + COLUMNS_PER_STATEMENT], verdicts)
+        for batch in in_batches(likely):
+            self._verify(batch, verdicts)
         unsettled = [question for question in questions if not verdicts[question.name].settled]
         self._survey(unsettled, None)
         return verdicts | self._judged(unsettled)
@@ -93,7 +93,7 @@ class Speller:
     def _judged(self, questions: list[Question]) -> dict[str, Verdict]:
         return {q.name: judge(q, self._surveys, self._rules) for q in questions}
 
-    def _verify(self, questions: list[Question], verdicts: dict[str, Verdict]) -> None:
+    def _verify(self, questions: Sequence[Question], verdicts: dict[str, Verdict]) -> None:
         cells = [
             replace(
                 q.cell,
@@ -118,18 +118,20 @@ class Speller:
         spellings = list(dict.fromkeys(s for question in questions for s in question.spellings))
         rivals = [replace(s, style=RIVALS.get(s.style, "")) for s in spellings]
         self._surveys.update(dict.fromkeys(question.name for question in questions))
-        for row in self._run(
+        rows = self._run(
             "survey",
             cells=[question.cell for question in questions],
             spellings=spellings,
             places=[[p for p, q in enumerate(questions) if s in q.spellings] for s in spellings],
             rivals=[spellings.index(rival) if rival in spellings else None for rival in rivals],
             first=first,
-        ):
+        )
+        tried = {(row["place"], spellings[row["spelling"]]): row for row in rows}
+        for place, question in enumerate(questions if rows else ()):
+            row = tried[place, question.spellings[0]]
             self._sample_is_all = row["n_rows"] < _SAMPLE_ROWS
-            question = questions[row["place"]]
             fits = {
-                s: Fit(*(row[f"{field}_{spellings.index(s)}"] for field in Fit.__annotations__))
+                s: Fit(*(tried[place, s][f"fit_{field}"] for field in Fit.__annotations__))
                 for s in question.spellings
             }
             if row["cells"]:

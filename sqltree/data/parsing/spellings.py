@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqltree.core.cells import SPACES
+from sqltree.core.cell_reader import SPACES
 from sqltree.core.columns import Column
 from sqltree.core.errors import DataError
 from sqltree.data.parsing.cells import FAMILIES, Spelling
@@ -15,12 +15,13 @@ from sqltree.data.parsing.cells import FAMILIES, Spelling
 PLAIN = Spelling("plain", "number")
 TRUTH = Spelling("truth", "boolean")
 _LASTING = Spelling("duration", "number")
-_DATES = [
-    Spelling(style, "date") for style in ("year first", "day first", "month first", "month name")
-]
+# Every engine's cast reads the first. The second also has offsets and other separators.
+_ISO, _YEAR_FIRST = "year first", "year first, any form"
+_BY_ORDER = ("day first", "month first")
+_DATES = [Spelling(style, "date") for style in (_ISO, _YEAR_FIRST, *_BY_ORDER, "month name")]
 _CLOCK = Spelling("clock", "time")
 # The others need DuckDB's functions.
-PORTABLE_STYLES = ("plain", "decimal point", "decimal comma", "year first")
+PORTABLE_STYLES = ("plain", "decimal point", "decimal comma", _ISO)
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TEMPORAL = re.compile(rf"(?i)\d[-/.年]\d+[-/.月]\d|\d:\d\d|\d days?$|({_MONTH})[a-z]*[- ]?\d")
@@ -103,7 +104,7 @@ def _numbers(rules: TextRules | None, unit: str = "", *, bare: bool = True) -> l
 
 def _dates(rules: TextRules | None) -> list[Spelling]:
     """A stated format leaves no doubt about the order of day and month."""
-    return [_DATES[0], _DATES[-1]] if rules and rules.date_format else _DATES
+    return [s for s in _DATES if not (rules and rules.date_format and s.style in _BY_ORDER)]
 
 
 def as_reading(spelling: Spelling | None, missing: tuple[str, ...]) -> dict[str, str]:
@@ -126,7 +127,9 @@ def spelling_in(column: Column) -> Spelling | None:
     if column.kind == "text" or column.order or "spelling" not in reading:
         return None
     date_format, unit = reading.get("date_format"), reading.get("unit", "")
-    return Spelling(reading["spelling"], FAMILIES[column.kind], date_format=date_format, unit=unit)
+    # Stored models of the first release have one name for both.
+    style = _YEAR_FIRST if reading["spelling"] == _ISO else reading["spelling"]
+    return Spelling(style, FAMILIES[column.kind], date_format=date_format, unit=unit)
 
 
 def missing_in(

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqltree.core.columns import Column, Kind
+from sqltree.core.figures import counted
 from sqltree.data.limits import FEW_VALUES
 from sqltree.data.parsing.cells import Cell, Family, Spelling
 from sqltree.data.parsing.spellings import PLAIN, TextRules
@@ -168,7 +169,7 @@ def _with_strays(question: Question, survey: Survey, rules: TextRules | None) ->
     noun, strays = _NOUNS[spelling.family], survey.cells - fit.cells
     if spelling.style == "duration" or spelling.unit:
         noun = "numbers with one unit" if spelling.unit else "durations"
-    count = f"{strays:,} cell{'s' * (strays != 1)} such as {fit.stray!r}"
+    count = f"{counted(strays, 'cell', 'cells')} such as {fit.stray!r}"
     assert fit.stray
     if question.expected:
         remedy = f", or give the CSV option missing={fit.stray!r} (--missing-value)"

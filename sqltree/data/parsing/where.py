@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from sqltree.core.columns import folded
 from sqltree.core.errors import DataError, EngineError, UsageError, suggestion
-from sqltree.data.dataset import Dataset, folded
+from sqltree.engines.base import Engine
 from sqltree.sql import Sql
 
 
@@ -28,12 +29,12 @@ def is_compared_with_number(where: str, name: str) -> bool:
     return bool(re.search(rf"{column}{operator}[-.]?\d|\d{operator}{column}", folded(where)))
 
 
-def check_where(dataset: Dataset, query: Sql) -> None:
+def check_where(engine: Engine, query: Sql, label: str, names: Sequence[str]) -> None:
     try:
-        dataset.engine.describe(query)
+        engine.describe(query)
     except EngineError as error:
         unknown = re.search(r'column "([^"]+)" (not found|does not exist)', str(error))
-        hint = suggestion(unknown[1], dataset.names) if unknown else ""
+        hint = suggestion(unknown[1], names) if unknown else ""
         if unknown and not hint:
             hint = f" If it is a value, write it in single quotes: '{unknown[1]}'."
-        raise UsageError(f"where cannot be used on {dataset.label}: {error}{hint}") from error
+        raise UsageError(f"where cannot be used on {label}: {error}{hint}") from error

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqltree.core.cells import MISSING_MARKERS, PLAIN_NUMBER
+from sqltree.core.cell_reader import MISSING_MARKERS, PLAIN_NUMBER
 from sqltree.core.columns import Column
 from sqltree.core.errors import notice
 from sqltree.data.limits import FEW_VALUES

@@ -97,9 +97,5 @@ def any_varies(
     if any(len(counts.get(f"v{place}", ())) > 1 for place in features):
         return True
     ordered = [place for place, column in features.items() if not column.is_categorical]
-    for places, first in (ordered[:1], FIRST_ROWS), (ordered, FIRST_ROWS), (ordered, None):
-        names = [f"v{index}" for index in range(len(places))]
-        spreads = levels.measure_spread(rows.dataset.engine, rows.query(places), names, first=first)
-        if any(spread.varies for spread in spreads):
-            return True
-    return False
+    looks = (ordered[:1], FIRST_ROWS), (ordered, FIRST_ROWS), (ordered, None)
+    return any(spread.varies for places, first in looks for spread in rows.spreads(places, first))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqltree.core.columns import Column, Value
-from sqltree.data.limits import COLUMNS_PER_STATEMENT
+from sqltree.data.limits import in_batches
 from sqltree.engines.base import Engine
 from sqltree.sql import Sql
 
 _ROWS_TO_JUDGE_IDENTIFIERS = 100
+# Up to here, planning a GROUP BY for each column takes longer than stacking their cells.
+_MOST_ROWS_TO_STACK = 20_000
 Counts = dict[Value | None, int]
 
 
@@ -43,8 +46,7 @@ def measure_spread(
     engine: Engine, rows: Sql, names: Sequence[str], *, first: int | None = None
 ) -> list[Spread]:
     spreads = []
-    for start in range(0, len(names), COLUMNS_PER_STATEMENT):
-        batch = names[start : start + COLUMNS_PER_STATEMENT]
+    for batch in in_batches(names):
         (row,) = engine.run("data/schema/spread", rows=rows, names=batch, first=first)
         spreads += [
             Spread(row["n"], row[f"present_{place}"], row[f"distinct_{place}"])
@@ -54,16 +56,18 @@ def measure_spread(
 
 
 def count_values(
-    engine: Engine, rows: Sql, columns: Mapping[str, tuple[Column, int]]
+    engine: Engine, rows: Sql, columns: Mapping[str, tuple[Column, int]], n_rows: float = math.inf
 ) -> dict[str, Counts]:
-    """The rows per value of the named columns. Past its limit, a column's counts are cut short."""
+    """The rows per value of the named columns. Past its limit, a column's may be cut short."""
     counts: dict[str, Counts] = {name: {} for name in columns}
-    wanted = [(name, slot_of(column), limit + 2) for name, (column, limit) in columns.items()]
-    for start in range(0, len(wanted), COLUMNS_PER_STATEMENT):
-        batch = wanted[start : start + COLUMNS_PER_STATEMENT]
-        for row in engine.run("data/schema/levels", rows=rows, columns=batch):
-            name, slot, _ = batch[row["place"]]
-            value = row[f"as_{slot}"]
+    slots = {name: slot_of(column) for name, (column, _) in columns.items()}
+    for batch in in_batches(list(columns)):
+        stacked = [n for n in batch if slots[n] == "text" and n_rows <= _MOST_ROWS_TO_STACK]
+        apart = [(n, slots[n], columns[n][1] + 2) for n in batch if n not in stacked]
+        names = stacked + [name for name, _, _ in apart]
+        for row in engine.run("data/schema/levels", rows=rows, stacked=stacked, apart=apart):
+            name = names[row["place"]]
+            value = row[f"as_{slots[name]}"]
             counts[name][value + 0.0 if isinstance(value, float) else value] = row["n"]  # -0.0
     return counts
 

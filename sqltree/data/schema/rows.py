@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqltree.core.columns import Column, Value
 from sqltree.core.errors import DataError, notice
+from sqltree.core.figures import counted
 from sqltree.core.options import Options
 from sqltree.data.dataset import NESTED, NUMERIC, Dataset
 from sqltree.data.schema import levels
@@ -38,6 +39,13 @@ class LabelledRows:
             target_as_double=self.target_as_double,
         )
 
+    def spreads(self, features: Sequence[int], first: int | None = None) -> list[levels.Spread]:
+        """Of these features, in all rows or the `first` so many."""
+        if not features:
+            return []
+        names = [f"v{index}" for index in range(len(features))]
+        return levels.measure_spread(self.dataset.engine, self.query(features), names, first=first)
+
 
 def open_rows(
     dataset: Dataset, features: Sequence[Column], target: Column, options: Options
@@ -50,10 +58,7 @@ def open_rows(
             roles[role] = fold
         else:
             raise DataError(f"Column {name!r} cannot give the folds: {NESTED}.")
-    typed = dataset.read([*features, *roles.values()], where=options.where)
-    if dataset.slow_to_scan:
-        copy = dataset.engine.materialise(typed, "rows")
-        typed = dataset.engine.render("engine/table", parts=[copy])
+    typed = dataset.read_often([*features, *roles.values()], options.where)
     return LabelledRows(dataset, typed, len(features), roles)
 
 
@@ -73,7 +78,7 @@ def checked_totals(rows: LabelledRows, options: Options) -> Row:
     for role, column in rows.roles.items():
         if missing := totals.get(f"missing_{role}"):
             raise DataError(
-                f"The {role} column {column.name!r} is missing in {rows_text(missing)}. "
+                f"The {role} column {column.name!r} is missing in {counted(missing)}. "
                 "Fill it in, or leave such rows out with where."
             )
         if role != "target" and (least := totals.get(f"least_{role}", 0)) < 0:
@@ -90,9 +95,5 @@ def checked_totals(rows: LabelledRows, options: Options) -> Row:
         if folds.distinct < 2:
             raise DataError(f"The fold column {options.folds!r} must take at least 2 values.")
     if unlabelled := totals["n_read"] - totals["n_labelled"]:
-        notice(f"Left out {rows_text(unlabelled)} without a value for {target.name!r}.")
+        notice(f"Left out {counted(unlabelled)} without a value for {target.name!r}.")
     return totals
-
-
-def rows_text(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

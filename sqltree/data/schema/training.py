@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqltree.core.columns import Column, Value
 from sqltree.core.errors import DataError, notice
+from sqltree.core.figures import counted
 from sqltree.core.options import Options
 from sqltree.data.dataset import NESTED, NUMERIC, Dataset, TrainingData
 from sqltree.data.limits import FEW_VALUES, MAX_CLASSES, MAX_LEVELS
@@ -25,7 +26,7 @@ from sqltree.data.schema.features import (
     with_levels,
 )
 from sqltree.data.schema.roles import feature_names, with_exact_names
-from sqltree.data.schema.rows import LabelledRows, checked_totals, open_rows, rows_text
+from sqltree.data.schema.rows import LabelledRows, checked_totals, open_rows
 from sqltree.data.schema.target import (
     check_poisson,
     refuse_unparted_lines,
@@ -70,7 +71,7 @@ def training_data(
     if task != "regression":
         limits["target"] = (label, MAX_CLASSES if task else FEW_VALUES)
     everything = rows.query(range(len(candidates)))
-    counts = levels.count_values(dataset.engine, everything, limits)
+    counts = levels.count_values(dataset.engine, everything, limits, totals["n_read"])
     task = task or ("classification" if len(counts["target"]) <= FEW_VALUES else "regression")
     options = with_task(options, task, label, totals)
     label = with_classes(label, counts["target"], options) if task != "regression" else label
@@ -89,9 +90,7 @@ def training_data(
         remedy = " Name it in features to keep it." if reason in (IDENTIFIER, ROW_LABELS) else ""
         notice(f"Column {name!r} is left out: {reason}.{remedy}")
     keys = {place: c.name for place, c in features.items() if named_like_key(c, options)}
-    slots = [f"v{index}" for index in range(len(keys))]
-    spreads = levels.measure_spread(dataset.engine, rows.query(list(keys)), slots, first=FIRST_ROWS)
-    for name, spread in zip(keys.values(), spreads, strict=True):
+    for name, spread in zip(keys.values(), rows.spreads(list(keys), FIRST_ROWS), strict=True):
         if spread.identifies_rows:
             notice(f"Column {name!r} is a feature, but {IDENTIFIER}. If it is one, exclude it.")
     if not any_varies(rows, features, counts) and totals["n_used"] > 1:
@@ -101,7 +100,7 @@ def training_data(
         label = replace(label, levels=None)
         rows = replace(rows, target_as_double=True)
     data = _training_data(rows, features, label, totals["n_used"])
-    return data, options, _summary(dataset, data)
+    return data, options, _summary(data)
 
 
 def labelled_data(
@@ -120,7 +119,7 @@ def labelled_data(
             raise DataError(f"No row of {dataset.label} has one of the model's classes.")
         if kept.rows < n_rows:
             notice(
-                f"Left out {rows_text(n_rows - kept.rows)} of a class that the model does not have."
+                f"Left out {counted(n_rows - kept.rows)} of a class that the model does not have."
             )
         n_rows, known = kept.rows, known if kept.rows < n_rows else ()
     return _training_data(rows, dict(enumerate(features)), target, n_rows, known)
@@ -131,7 +130,7 @@ def _reason_to_leave(
 ) -> str | None:
     spread = levels.spread_of(counts)
     if spread.distinct > MAX_LEVELS and column.kind == "text":  # the counts were cut short
-        (spread,) = levels.measure_spread(rows.dataset.engine, rows.query([place]), ["v0"])
+        (spread,) = rows.spreads([place])
     return reason_to_leave(column, spread, options)
 
 
@@ -160,17 +159,16 @@ def _training_data(
     )
 
 
-def _summary(dataset: Dataset, data: TrainingData) -> list[str]:
+def _summary(data: TrainingData) -> list[str]:
     categorical = sum(column.is_categorical for column in data.features)
     kinds = {"ordered": len(data.features) - categorical, "categorical": categorical}
     mix = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
-    features = f"{len(data.features):,} feature{'s' * (len(data.features) != 1)}"
+    features = counted(len(data.features), "feature", "features")
     task = "regression"
     if data.target.levels is not None:
-        classes = len(data.target.levels)
-        task = f"classification, {classes:,} class{'es' * (classes != 1)}"
+        task = f"classification, {counted(len(data.target.levels), 'class', 'classes')}"
     return [
-        f"Read {rows_text(data.n_rows)} from {dataset.label}, with {features}"
+        f"Read {counted(data.n_rows)} from {data.label}, with {features}"
         + (f" ({mix})." if mix else "."),
         f"Target {data.target.name!r}: {task}.",
     ]

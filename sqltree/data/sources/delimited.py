@@ -8,15 +8,17 @@ from __future__ import annotations
 import bz2
 import codecs
 import csv
+import glob
 import gzip
 import lzma
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import TextIOWrapper
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,7 +26,7 @@ from sqltree.core.errors import DataError, EngineError, notice
 from sqltree.data.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from sqltree.data.parsing.spellings import TextRules
 from sqltree.data.sources import arff_files, layout, workbooks
-from sqltree.data.sources.paths import DataFile, as_literal_path, report_lacking
+from sqltree.data.sources.paths import DataFile, report_lacking
 from sqltree.engines.base import Engine
 from sqltree.sql import Sql
 
@@ -90,12 +92,8 @@ def read_tables(
         own = {key: f"c{place}" for place, key in enumerate(_keys(part.names))}
         cells = [(own.get(key), file.partitions.get(name)) for key, name in columns.items()]
         stacked.append((_query(engine, [part for _, part in alike]), cells))
-    query = engine.render("data/sources/stacked", parts=stacked)
-    return (
-        query,
-        list(columns.values()),
-        replace(rules, delimiter=parts[0].own_delimiter, header=given.header),
-    )
+    rules = replace(rules, delimiter=parts[0].own_delimiter, header=given.header)
+    return engine.render("data/sources/stacked", parts=stacked), list(columns.values()), rules
 
 
 def read_arff(
@@ -110,18 +108,14 @@ def read_arff(
 
 def _keys(names: Sequence[str]) -> list[tuple[str, int]]:
     """What matches a column across files: its name in any case, and which repeat it is."""
-    seen: dict[str, int] = {}
-    keys = []
-    for name in map(str.casefold, names):
-        seen[name] = seen.get(name, -1) + 1
-        keys.append((name, seen[name]))
-    return keys
+    repeats: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return [(name, next(repeats[name])) for name in map(str.casefold, names)]
 
 
 def _query(engine: Engine, parts: Sequence[_Part]) -> Sql:
     return engine.render(
         "data/sources/csv",
-        paths=[as_literal_path(part.path) for part in parts],
+        paths=[glob.escape(str(part.path.absolute())) for part in parts],
         width=len(parts[0].names),
         delimiter=parts[0].delimiter,
         header=parts[0].header,

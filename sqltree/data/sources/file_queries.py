@@ -52,7 +52,6 @@ def with_files_opened(engine: DuckDBEngine, sql: str, scratch: Path) -> tuple[st
 def _nodes(tree: object) -> Iterator[dict[str, Any]]:
     if isinstance(tree, dict):
         yield tree
-    for child in (
-        tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
-    ):
+        tree = list(tree.values())
+    for child in tree if isinstance(tree, list) else ():
         yield from _nodes(child)

@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from sqltree.core.columns import Column
+from sqltree.core.columns import Column, folded
 from sqltree.core.errors import DataError, EngineError, UsageError
-from sqltree.data.dataset import folded
-from sqltree.data.parsing.typed import TypedTable
+from sqltree.data.dataset import Dataset
 from sqltree.data.sources.delimited import read_arff, read_tables
 from sqltree.data.sources.given import Files
 from sqltree.data.sources.lakes import DeltaRows
@@ -25,7 +24,7 @@ from sqltree.sql import Sql
 
 def open_files(
     engine: DuckDBEngine, source: Files, scratch: Path, expected: Sequence[Column]
-) -> TypedTable:
+) -> Dataset:
     files = find_files(source.paths, scratch)
     label = f"{len(files)} files" if source.paths[1:] else shown(os.fspath(source.paths[0]))
     first, has_types = files[0], files[0].format in ("parquet", "delta")
@@ -53,7 +52,7 @@ def open_files(
             engine, files, source.layout, source.rules, scratch, known
         )
     paths = [file.path for file in files if file.store.is_local]
-    table = TypedTable(
+    table = Dataset(
         engine,
         query,
         label,

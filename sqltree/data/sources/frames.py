@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from sqltree.core.cells import to_value
+from sqltree.core.cell_reader import to_value
 from sqltree.core.columns import MAX_RANKS, Column
 from sqltree.core.errors import DataError, UsageError, notice
+from sqltree.data.dataset import Dataset
 from sqltree.data.parsing.precision import lost_precision
-from sqltree.data.parsing.typed import TypedTable
 from sqltree.engines.duckdb import DuckDBEngine
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class _Stream:
         return self.frame.__arrow_c_stream__(requested_schema)
 
 
-def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> TypedTable:
+def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> Dataset:
     pandas = sys.modules.get("pandas")
     library = type(frame).__module__.partition(".")[0]
     if library == "polars" and hasattr(frame, "collect"):
@@ -73,7 +73,7 @@ def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> 
     query = engine.render("engine/table", parts=[engine.register(readable)])
     if not is_repeatable:
         query = engine.render("engine/table", parts=[engine.materialise(query, "stream")])
-    return TypedTable(
+    return Dataset(
         engine, query, _LABEL, names=names, categories=categories, orders=orders, expected=expected
     )
 

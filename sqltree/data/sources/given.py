@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sqltree.core.errors import UsageError
+from sqltree.core.option_types import one_or_many
 from sqltree.data.parsing.spellings import TextRules
 from sqltree.data.sources.delimited import Layout
 from sqltree.sql import Dialect, Sql, identifier
@@ -89,10 +90,7 @@ def csv(
             "".encode(codecs.lookup(encoding).name)
         except LookupError:
             raise UsageError(f"There is no encoding {encoding!r}. Try 'cp1252'.") from None
-    markers = None
-    if missing is not None:
-        listed = [missing] if isinstance(missing, str | int | float) else missing
-        markers = tuple(str(marker).strip() for marker in listed)
+    markers = None if missing is None else tuple(str(m).strip() for m in one_or_many(missing))
     return Files(
         as_paths(path),
         Layout(delimiter, encoding, header is not False, skip, sheet),

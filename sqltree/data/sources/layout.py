@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from sqltree.core.cells import PLAIN_NUMBER
+from sqltree.core.cell_reader import PLAIN_NUMBER
+from sqltree.core.columns import folded
 from sqltree.core.errors import DataError, notice
-from sqltree.data.dataset import folded
+from sqltree.core.figures import counted
 
 Record = tuple[int, list[str]]  # the number of its last line, and its cells
 
@@ -178,9 +179,9 @@ def _rows(records: Iterable[Record], names: list[str], label: str) -> Iterator[l
         if len(record) != width:
             if (len(record) < least and not is_total) or any(record[width:]):
                 raise DataError(
-                    f"In {label}, line {line:,} has {len(record):,} "
-                    f"field{'s' * (len(record) != 1)}, {width:,} expected. "
-                    "Correct the line, or give the CSV option delimiter or skip."
+                    f"In {label}, line {line:,} has {counted(len(record), 'field', 'fields')}, "
+                    f"{width:,} expected. Correct the line, or give the CSV option delimiter "
+                    "or skip."
                 )
             record = record[:width] + [""] * (width - len(record))
         if record == names and width > 1:
@@ -197,6 +198,6 @@ def _rows(records: Iterable[Record], names: list[str], label: str) -> Iterator[l
     skipped = {"empty row": empty_rows, "repeated header": headers}
     for what, count in skipped.items():
         if count:
-            notice(f"Skipped {count:,} {what}{'s' * (count != 1)} in {label}.")
+            notice(f"Skipped {counted(count, what, f'{what}s')} in {label}.")
     if held and width > 1:
         notice(f"Skipped the last row of {label}, {held[0][0]!r}, which looks like a total.")

@@ -11,7 +11,6 @@ from sqltree.core.columns import Column
 from sqltree.core.errors import DataError, EngineError
 from sqltree.core.options import Resources
 from sqltree.data.dataset import Dataset
-from sqltree.data.parsing.typed import TypedTable
 from sqltree.data.sources.file_queries import with_files_opened
 from sqltree.data.sources.formats import open_files
 from sqltree.data.sources.frames import open_frame
@@ -45,7 +44,7 @@ def open_source(
         from sqltree.engines.spark import open_spark_frame
 
         with open_spark_frame(source, resources) as (spark, rows, names):
-            yield TypedTable(spark, rows, "the Spark frame", names=names, expected=expected)
+            yield Dataset(spark, rows, "the Spark frame", names=names, expected=expected)
     else:
         with open_duckdb(None, resources) as engine:
             yield open_frame(engine, source, expected)
@@ -63,7 +62,7 @@ def _open_stored(engine: Engine, source: Stored, expected: Sequence[Column]) -> 
     try:
         # Nested, anything but one SELECT fails to parse, so no other statement is ever run.
         engine.describe(engine.render("engine/first", rows=rows, count=0))
-        dataset = TypedTable(engine, rows, label, expected=expected)
+        dataset = Dataset(engine, rows, label, expected=expected)
     except EngineError as error:
         raise DataError(f"Cannot read {label}: {error}") from error
     # A server would run a query again for each look at it, and its rows may change meanwhile.

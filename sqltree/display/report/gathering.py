@@ -16,10 +16,13 @@ from sqltree.assess.results import Evaluation
 from sqltree.core.decisions import with_positive
 from sqltree.core.errors import SqltreeWarning, notice
 from sqltree.core.fit import AnyFit, Fit
+from sqltree.core.options import Resources
 from sqltree.data.sources import open_source
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -59,16 +62,15 @@ class Survey:
 
     def measure(self, by: str | None, where: str | None, positive: Any) -> Measurements:
         fit, source, scores, checks = self._fit, self._source, None, None
-        shown = with_positive(fit, positive)
+        shown, unlimited = with_positive(fit, positive), Resources()
         with self._keeping_notices():
-            periods = drift(fit, source, by, where=where)
+            periods = drift(fit, source, by, None, where, unlimited)
             if self._has_target:
-                here, constant = (
-                    evaluate(model, source, where=where) for model in (shown, constant_model(shown))
-                )
+                here = evaluate(shown, source, where, unlimited)
+                constant = evaluate(constant_model(shown), source, where, unlimited)
                 scores = Scores(here, constant, *training_scores(fit, positive))
             if self._has_target and isinstance(shown, Fit):
-                checks = check_leaves(shown, source, where=where)
+                checks = check_leaves(shown, source, where, _CONFIDENCE, unlimited)
         return Measurements(self._label, where, by, self._notices, periods, scores, checks)
 
     @contextmanager

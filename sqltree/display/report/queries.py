@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from sqltree.core.columns import Column
+from sqltree.core.columns import Column, folded
 from sqltree.core.conditions import ancestry
 from sqltree.core.figures import count
 from sqltree.core.fit import Fit
 from sqltree.core.secrecy import without_secrets
-from sqltree.data.dataset import folded
 from sqltree.data.parsing.cells import Cell
 from sqltree.data.parsing.spellings import missing_in, spelling_in
 from sqltree.export.sql import predicates

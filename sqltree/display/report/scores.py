@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sqltree.assess import curves
-from sqltree.assess.results import Evaluation, named
+from sqltree.assess.results import GAINS, Evaluation, Styles, named
 from sqltree.core.figures import count, number, percent, visible
 from sqltree.display.report.gathering import Scores
 from sqltree.display.report.parts import Cell, Section, Table, figure
@@ -81,7 +81,10 @@ def details(here: Evaluation) -> Iterator[Section]:
             "Precision is the share of a class's predictions that are right, and recall the share "
             "of its rows that are found. Lift is a decile's rate over that of all the rows."
         )
-        tables = [_confusion(here), *([] if here.gains is None else [_gains(here)])]
+        tables = [_confusion(here)]
+        if here.gains is not None:
+            rows, headings = _figures(here.gains, GAINS), [name.capitalize() for name in GAINS]
+            tables.append(Table("gains-table", "Gains, likeliest rows first", headings, rows))
         yield Section("evaluation", "Evaluation", [note], tables=tables)
     if here.thresholds is not None and here.calibration is not None:
         name = visible(named(here.positive))
@@ -112,14 +115,7 @@ def _cutoffs(thresholds: pd.DataFrame) -> Table:
 
 
 def _calibration(bands: pd.DataFrame) -> Table:
-    rows = [
-        [
-            figure(band["predicted"], percent),
-            figure(band["observed"], percent),
-            figure(band["n"], count),
-        ]
-        for band in bands.to_dict("records")
-    ]
+    rows = _figures(bands, {"predicted": percent, "observed": percent, "n": count})
     return Table("calibration-table", "Calibration", ["Predicted", "Observed", "Rows"], rows)
 
 
@@ -145,16 +141,6 @@ def _confusion(here: Evaluation) -> Table:
     return Table("confusion-table", "Predictions by class", headings, rows)
 
 
-def _gains(here: Evaluation) -> Table:
-    assert here.gains is not None
-    rows = [
-        [
-            figure(row["decile"]),
-            figure(row["rate"], percent),
-            figure(row["lift"], "{:.2f}".format),
-            figure(row["captured"], percent),
-        ]
-        for row in here.gains.to_dict("records")
-    ]
-    headings = ["Decile", "Rate", "Lift", "Captured"]
-    return Table("gains-table", "Gains, likeliest rows first", headings, rows)
+def _figures(frame: pd.DataFrame, styles: Styles) -> list[list[Cell]]:
+    rows = frame.to_dict("records")
+    return [[figure(row[name], style) for name, style in styles.items()] for row in rows]

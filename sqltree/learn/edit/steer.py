@@ -7,11 +7,12 @@ from dataclasses import replace
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
+from sqltree.core.columns import folded
 from sqltree.core.errors import UsageError, notice, suggestion
 from sqltree.core.fit import Fit
 from sqltree.core.options import Options, Resources, amend, separate, whole_number
 from sqltree.core.tree import Draft, Tree, thaw
-from sqltree.data.dataset import TrainingData, folded
+from sqltree.data.dataset import TrainingData
 from sqltree.learn.edit import forcing
 from sqltree.learn.edit.node_rows import NodeRows, checked_node, rows_for
 from sqltree.learn.edit.regrow import Regrowth

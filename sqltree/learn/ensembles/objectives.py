@@ -1,4 +1,4 @@
-"""The losses that boosting lowers. Their formulas are in `macros/objectives.sql`."""
+"""The losses that boosting lowers. Their formulas are in `objectives.sql`."""
 
 from __future__ import annotations
 

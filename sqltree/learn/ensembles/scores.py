@@ -79,7 +79,7 @@ class Scores:
             holds_features=False,
         )
         query = self._engine.render(
-            "learn/ensembles/gradients",
+            "learn/ensembles/round_rows",
             predicted=self.predicted,
             carried=[*self._carried, Sql("model")],
             objective=self._objective,

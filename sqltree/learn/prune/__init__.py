@@ -1,1 +1,1 @@
-"""Cutting a grown tree back."""
+"""Cutting a grown tree back, and smoothing what it predicts."""

@@ -5,19 +5,16 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
 
-from sqltree.core.columns import Column
+from sqltree.core.columns import Column, folded
 from sqltree.core.errors import DataError, UsageError
 from sqltree.core.options import Options, Resources
-from sqltree.data.dataset import NUMERIC, folded
-from sqltree.data.parsing.typed import TypedTable
+from sqltree.data.dataset import NUMERIC
 from sqltree.data.schema import training_data
 from sqltree.data.sources import open_source
 from sqltree.learn.methods import METHODS
 from sqltree.learn.search.plan import Shapes
-from sqltree.learn.search.rules import SplitRules, rules_for
+from sqltree.learn.search.rules import rules_for
 from sqltree.learn.textbook.layout import laid_out
 from sqltree.learn.textbook.reading import enclosable, reading_of
 from sqltree.learn.work.weights import weigh
@@ -37,18 +34,29 @@ _NOT_EXPRESSED = {
 _MOST_GROUPED_LEVELS = 1000  # the query has a row for each level in each grouping
 
 
-@dataclass(frozen=True)
 class Shape:
     """The kinds of feature that there are, by name. Each needs steps of its own."""
 
-    names: Sequence[str]
-    ordered: Sequence[str]
-    categorical: Sequence[str]
-    temporal: Mapping[str, Sequence[str]]  # by kind
-    groups_levels: bool
-    has_many_levels: bool
-    has_numbered_levels: bool
-    most_levels_for_subsets: ClassVar[int] = Shapes.most_levels_for_subsets
+    most_levels_for_subsets = Shapes.most_levels_for_subsets
+
+    def __init__(self, features: Sequence[Column], multiway: bool) -> None:
+        self.names = [feature.name for feature in features]
+        self.ordered = [feature.name for feature in features if not feature.is_categorical]
+        self.categorical = [feature.name for feature in features if feature.is_categorical]
+        self.groups_levels = bool(self.categorical) and not multiway
+        self.has_numbered_levels = any(f.is_categorical and f.kind in NUMERIC for f in features)
+        self.has_many_levels = False
+        self.temporal: dict[str, list[str]] = {}  # by kind
+        for feature in features:
+            if feature.levels is None and feature.kind not in NUMERIC:
+                self.temporal.setdefault(feature.kind, []).append(feature.name)
+            n_grouped = 0 if multiway else len(feature.levels or ())
+            self.has_many_levels |= n_grouped >= self.most_levels_for_subsets
+            if n_grouped > _MOST_GROUPED_LEVELS:
+                raise DataError(
+                    f"Column {feature.name!r} has more than {_MOST_GROUPED_LEVELS:,} categories, "
+                    "too many for the short query to group. Exclude the column."
+                )
 
 
 def refuse_unexpressed(given: Mapping[str, object]) -> None:
@@ -62,7 +70,6 @@ def root_query(
     source: object, target: str, options: Options, resources: Resources, every: bool
 ) -> str:
     with open_source(source, resources) as dataset:
-        assert isinstance(dataset, TypedTable)
         data, options, _ = training_data(dataset, options, target)
         if not data.features:
             raise DataError(f"There is no feature to split on in {dataset.label}.")
@@ -83,7 +90,7 @@ def root_query(
             "min_samples_leaf cannot be written in the short query beside weights: it counts "
             "rows, and the query adds up weights only. Drop one of them."
         )
-    shape = _shape(data.features, rules)
+    shape = Shape(data.features, policy.multiway)
     roles = {
         "target": "label" if rules.n_classes else "y",
         "weight": "weight" * bool(reading.amounts or weights.by_class),
@@ -106,31 +113,6 @@ def root_query(
     )
     page = laid_out(query, spare=sum(text.count("\n") for text in texts.values()))
     return re.sub(r"\0(query|where)\0", lambda found: texts[found[1]], page)
-
-
-def _shape(features: Sequence[Column], rules: SplitRules) -> Shape:
-    ordered = [feature for feature in features if not feature.is_categorical]
-    categorical = [feature for feature in features if feature.is_categorical]
-    grouped = [] if rules.policy.multiway else categorical
-    for feature in grouped:
-        if len(feature.levels or ()) > _MOST_GROUPED_LEVELS:
-            raise DataError(
-                f"Column {feature.name!r} has more than {_MOST_GROUPED_LEVELS:,} categories, too "
-                "many for the short query to group. Exclude the column."
-            )
-    temporal: dict[str, list[str]] = {}
-    for feature in ordered:
-        if feature.kind not in NUMERIC:
-            temporal.setdefault(feature.kind, []).append(feature.name)
-    return Shape(
-        names=[feature.name for feature in features],
-        ordered=[feature.name for feature in ordered],
-        categorical=[feature.name for feature in categorical],
-        temporal=temporal,
-        groups_levels=bool(grouped),
-        has_many_levels=any(len(f.levels or ()) >= Shape.most_levels_for_subsets for f in grouped),
-        has_numbered_levels=any(feature.kind in NUMERIC for feature in categorical),
-    )
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

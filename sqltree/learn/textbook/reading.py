@@ -14,9 +14,8 @@ import duckdb
 from sqltree.core.columns import Column
 from sqltree.core.errors import DataError, EngineError, UsageError
 from sqltree.core.options import Options
-from sqltree.data.dataset import NUMERIC, TrainingData
+from sqltree.data.dataset import NUMERIC, Dataset, TrainingData
 from sqltree.data.parsing.cells import Cell
-from sqltree.data.parsing.typed import TypedTable
 from sqltree.data.parsing.where import named_in
 from sqltree.data.sources import Files, Stored
 from sqltree.data.sources.given import as_paths
@@ -52,7 +51,7 @@ def enclosable(sql: str) -> Sql:
     return trusted(sql.strip() + "\n" * ("--" in sql))
 
 
-def reading_of(source: object, table: TypedTable, data: TrainingData, options: Options) -> Reading:
+def reading_of(source: object, table: Dataset, data: TrainingData, options: Options) -> Reading:
     engine = table.engine
     if not isinstance(engine, DuckDBEngine):
         raise UsageError(
@@ -92,7 +91,7 @@ def reading_of(source: object, table: TypedTable, data: TrainingData, options: O
     return reading
 
 
-def _origin(source: object, table: TypedTable, engine: DuckDBEngine) -> Origin:
+def _origin(source: object, table: Dataset, engine: DuckDBEngine) -> Origin:
     if isinstance(source, str | os.PathLike | list | tuple):
         source = Files(as_paths(source))
     if isinstance(source, Stored):
@@ -126,7 +125,7 @@ def _origin(source: object, table: TypedTable, engine: DuckDBEngine) -> Origin:
 
 
 def _plainest(
-    table: TypedTable, origin: Origin, query: str | None, data: TrainingData, options: Options
+    table: Dataset, origin: Origin, query: str | None, data: TrainingData, options: Options
 ) -> tuple[Origin, list[tuple[str, Cell, int]]]:
     """The plainest way to read each column that gives the values that training has."""
     amounts = [Column(name, "number") for name in (options.weight, options.frequency) if name]

@@ -35,11 +35,11 @@ _COLUMNS = {
     "squared_error": ("node_squared_error", "squared_error"),
     "poisson": ("node_poisson", "poisson"),
 }
-_ORDER = (
-    *("feature", "split", "threshold", "entropy", "conditional_entropy", "gain", "split_info"),
-    *("gain_ratio", "gini", "node_gini", "misclassification", "node_misclassification"),
-    *("squared_error", "node_squared_error", "poisson", "node_poisson"),
+_OF_CLASSES = (
+    *("entropy", "conditional_entropy", "gain", "split_info", "gain_ratio"),
+    *("gini", "node_gini", "misclassification", "node_misclassification"),
 )
+_OF_NUMBERS = ("gain", "squared_error", "node_squared_error")
 _CORRECTED = ("correction", "corrected_gain", "corrected_gain_ratio", "admitted")
 
 
@@ -69,10 +69,8 @@ def node_table(
     levels = _level_weights(search, partition, node)
     branches = [levels.get(row["feature"]) or _sides(rules, row) for row in rows]
     records = [_record(problem, node, *each) for each in zip(rows, branches, strict=True)]
-    present = {"feature", "split", "threshold", "gain"}
-    present.update(name for criterion in _criteria(rules) for name in _COLUMNS[criterion])
-    present.update(("split_info", "gain_ratio") if rules.n_classes else ())
-    columns = [name for name in _ORDER if name in present]
+    columns = ["feature", "split", "threshold", *(_OF_CLASSES if rules.n_classes else _OF_NUMBERS)]
+    columns += ["poisson", "node_poisson"] if rules.criterion == "poisson" else []
     if is_charged:
         charged = _candidates(Search(problem.work, own), partition, node, every=False)
         corrections = {row["feature"]: row["gain"] - row["net_gain"] for row in charged}
@@ -87,22 +85,11 @@ def node_table(
     return pd.DataFrame(records, columns=columns)
 
 
-def _criteria(rules: SplitRules) -> list[str]:
-    return list(CLASS_IMPURITY if rules.n_classes else {rules.criterion, "squared_error"})
-
-
 def _candidates(
     search: Search, partition: Partition, node: OpenNode, every: bool, min_leaf: int | None = None
 ) -> Sequence[Row]:
-    limits = node.tree.limits
-    request = node.request(
-        replace(
-            limits,
-            rules=search.rules,
-            n_rivals=len(search.features),
-            min_leaf=min_leaf or limits.min_leaf,
-        )
-    )
+    limits = replace(node.tree.limits, rules=search.rules, n_rivals=len(search.features))
+    request = node.request(replace(limits, min_leaf=min_leaf or limits.min_leaf))
     rows = search.best(partition.view, [request], always=True)[node.number]
     if every and rows:
         standing = {row["feature"]: row["standing"] for row in rows}
@@ -181,7 +168,7 @@ def _record(
         "gain_measure": "entropy" if rules.n_classes else rules.criterion,
         "class_counts" if rules.n_classes else "branch_means": _tallies(problem, node, branches),
     }
-    for criterion in _criteria(rules):
+    for criterion in CLASS_IMPURITY if rules.n_classes else {rules.criterion, "squared_error"}:
         measure = _class_measure if rules.n_classes else _target_measure
         impurity, gain = measure(problem, node, criterion, branches)
         if criterion == rules.criterion:

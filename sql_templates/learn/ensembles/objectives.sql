@@ -4,14 +4,14 @@
 
 {# Minus the first derivative of the loss by a score, and the second. `p` is that score's prediction,
    and `label` its class. #}
-{% macro pull(objective) %}
+{% macro negative_gradient(objective) %}
 {% if objective.name == "log_loss" %}(CASE WHEN k = label THEN 1 ELSE 0 END - p)
 {% elif objective.name == "quantile" %}CASE WHEN y >= p THEN {{ objective.quantile | literal }} ELSE {{ (objective.quantile - 1) | literal }} END
 {% else %}((y - p) / {{ objective.span | literal }})
 {% endif %}
 {% endmacro %}
 
-{% macro curvature(objective) %}
+{% macro hessian(objective) %}
 {% if objective.name == "log_loss" %}p * (1 - p)
 {% elif objective.name == "poisson" %}p / {{ objective.span | literal }}
 {% else %}{{ d.double(1) }}

@@ -4,7 +4,7 @@
    with its gradient, and weighs as much more as it was unlikely. All are whole `quantum`s. #}
 {% import "learn/macros/sums.sql" as sums %}
 {% import "learn/macros/work.sql" as work %}
-{% import "learn/macros/objectives.sql" as objectives %}
+{% import "learn/ensembles/objectives.sql" as objectives %}
 {% set labels = objective.scored_labels %}
 {% macro whole(value) %}{{ sums.fixed(value, quantum | literal) }}{% endmacro %}
 {% macro training() %}(SELECT * FROM ({{ predicted }}) AS predicted WHERE NOT held_out) AS predicted{% endmacro %}
@@ -12,7 +12,7 @@ WITH
 derived AS (
     SELECT
         id, part, n, w AS weight, model * {{ labels | length }} + label - {{ labels[0] }} AS node,
-        {{ whole(objectives.pull(objective)) }} AS g, greatest({{ whole(objectives.curvature(objective)) }}, {{ quantum | literal }}) AS h
+        {{ whole(objectives.negative_gradient(objective)) }} AS g, greatest({{ whole(objectives.hessian(objective)) }}, {{ quantum | literal }}) AS h
     FROM (
 {% if labels[1:] %}
         SELECT *, feature AS label, x AS p FROM (

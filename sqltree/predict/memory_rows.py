@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from sqltree.core.cells import CellReader, to_value
+from sqltree.core.cell_reader import CellReader, to_value
 from sqltree.core.columns import Column
 from sqltree.core.values import unreadable
 from sqltree.data.parsing.spellings import missing_in

@@ -1,2 +1,0 @@
-{# Every row and column of the stored `table`. #}
-SELECT * FROM {{ table | name }}

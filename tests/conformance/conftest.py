@@ -21,7 +21,7 @@ _QUICK_START = {
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    pytest.importorskip("psycopg")
+    pytest.importorskip("psycopg", reason="needs a PostgreSQL server and psycopg")
     pytest.importorskip("pyarrow")
     if not launch.postgres_programs():
         pytest.skip("PostgreSQL's server programs are not installed")
@@ -31,7 +31,7 @@ def postgres_server():
 
 @pytest.fixture(scope="session")
 def spark_session():
-    pytest.importorskip("pyspark")
+    pytest.importorskip("pyspark", reason="needs a Spark cluster and pyspark")
     pytest.importorskip("pyarrow")
     if not shutil.which("java"):
         pytest.skip("Java is not installed")
@@ -66,7 +66,7 @@ def server(request):
 
 @pytest.fixture(scope="session")
 def mariadb():
-    pytest.importorskip("pymysql")
+    pytest.importorskip("pymysql", reason="needs a MariaDB server and PyMySQL")
     if not mariadb_program():
         pytest.skip("MariaDB's server is not installed")
     with mariadb_server() as connection:
@@ -75,5 +75,5 @@ def mariadb():
 
 @pytest.fixture
 def clickhouse(tmp_path):
-    pytest.importorskip("chdb")
+    pytest.importorskip("chdb", reason="needs the ClickHouse server in chdb")
     return ClickHouse(tmp_path)

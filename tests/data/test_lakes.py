@@ -143,8 +143,8 @@ def test_every_column_that_some_file_lacks_is_named(tmp_path, suffix):
 @pytest.fixture(scope="module")
 def bucket():
     """A server of our own on loopback, and settings under which no library asks any other."""
-    s3fs = pytest.importorskip("s3fs")
-    pytest.importorskip("moto.server")
+    s3fs = pytest.importorskip("s3fs", reason="needs an S3 server and s3fs")
+    pytest.importorskip("moto.server", reason="needs the S3 server in moto")
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", "0"]
     with (
         subprocess.Popen(

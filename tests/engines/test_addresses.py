@@ -2,6 +2,7 @@
 
 import os
 import traceback
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ POSTGRES = [
     " postgres+psycopg://ann:hunter2@/bank?host=HERE",
     "jdbc:postgresql:///bank?host=HERE&password=hunter2",
 ]
+UNREACHED = "Cannot connect to PostgreSQL|malformed" if find_spec("psycopg") else "psycopg"
 OTHERS = [
     "mysql://ann:hunter2@db.invalid/bank",
     "postgresql:/ann:hunter2@db.invalid/bank",
@@ -39,9 +41,8 @@ def model():
 
 @pytest.mark.parametrize("address", POSTGRES + OTHERS, ids=repr)
 def test_a_connection_string(model, address, tmp_path, monkeypatch):
-    pytest.importorskip("psycopg")
     monkeypatch.chdir(tmp_path)
-    expected = "Cannot connect to PostgreSQL|malformed" if address in POSTGRES else "cannot be used"
+    expected = UNREACHED if address in POSTGRES else "cannot be used"
     if isinstance(address, str):
         address = address.replace("HERE", str(tmp_path))
     for use in (sqltree.load, sqltree.list_models, lambda db: model.save(db, "m")):

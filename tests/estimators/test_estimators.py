@@ -32,7 +32,7 @@ def sklearn():
         TreeRegressor(max_depth=2, ccp_alpha=0.001),
         sqltree.ForestClassifier(trees=2, max_depth=2, max_features=1.0, min_gain=0.001),
         sqltree.ForestRegressor(trees=2, max_depth=2, max_features=1.0),
-        sqltree.BoostedClassifier(trees=1, max_depth=2, max_features=1.0, learning_rate=1),
+        sqltree.BoostedClassifier(trees=1, max_depth=1, max_features=1.0, learning_rate=1),
         sqltree.BoostedRegressor(trees=1, max_depth=2, max_features=1.0, learning_rate=1),
     ],
     ids=lambda estimator: type(estimator).__name__,

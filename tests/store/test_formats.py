@@ -34,10 +34,8 @@ def _format_2():
 
 
 @pytest.fixture
-def format_2(_format_2):
-    _format_2.begin()
-    yield _format_2
-    _format_2.rollback()
+def format_2(_format_2, borrow):
+    return borrow(_format_2)
 
 
 def stored_rows(db, model):

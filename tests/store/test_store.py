@@ -38,11 +38,9 @@ def _saved_once():
 
 
 @pytest.fixture
-def saved(_saved_once):
-    """A database that holds FIT as `m`. Whatever a test does to it is undone."""
-    _saved_once.begin()
-    yield _saved_once
-    _saved_once.rollback()
+def saved(_saved_once, borrow):
+    """A database that holds FIT as `m`."""
+    return borrow(_saved_once)
 
 
 def rows(connection, query):

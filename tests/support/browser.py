@@ -16,7 +16,7 @@ def _program(*names):
 
 
 def launch(name):
-    webdriver = pytest.importorskip("selenium.webdriver")
+    webdriver = pytest.importorskip("selenium.webdriver", reason="needs a browser and Selenium")
     if name == "chromium":
         options = webdriver.ChromeOptions()
         options.binary_location = _program("chromium")

@@ -1,5 +1,6 @@
 """A slow, plain tree to check the real one against: it tries every split on lists of rows."""
 
+import copy
 import itertools
 import math
 from dataclasses import dataclass, field
@@ -82,6 +83,12 @@ class NaiveTree:
             return counts.sum() - counts.max()
         return information(counts)
 
+    def only(self, held):
+        """The same learner on some of its rows."""
+        part = copy.copy(self)
+        part.frame, part.y, part.row_weight = self.frame[held], self.y[held], self.row_weight[held]
+        return part
+
     def grow(self, rows, depth, bounds):
         node = Node(rows.sum(), 0 if self.is_regression else self.leaf_errors(rows))
         if depth >= self.max_depth or len(set(self.y[rows > 0])) < 2:
@@ -104,7 +111,8 @@ class NaiveTree:
             middle = (self.mean(branches[0]) + self.mean(branches[1])) / 2
             limits[:2] = [(bounds[0], middle), (middle, bounds[1])][::direction]
         node.children = [
-            self.grow(branch, depth + 1, own) for branch, own in zip(branches, limits, strict=True)
+            self.only(branch > 0).grow(branch[branch > 0], depth + 1, own)
+            for branch, own in zip(branches, limits, strict=True)
         ]
         if self.algorithm == "c45" and self.errors(node) >= node.errors - 1e-3:
             node = Node(node.n, node.errors)
@@ -164,7 +172,7 @@ class NaiveTree:
         if self.criterion == "poisson" and not all(branch @ self.y > 0 for branch in branches):
             return False
         for label, count in self.min_class_leaf.items():
-            if any(branch @ (self.classes[self.y] == label) < count for branch in branches):
+            if any(branch @ (self.classes == label)[self.y] < count for branch in branches):
                 return False
         if not self.monotonic:
             return True

@@ -99,6 +99,21 @@ def test_the_best_of_each_feature_and_ties(classes, algorithm):
     assert_same_on_made_up(made_up(1, 12, classes, holes=True), algorithm=algorithm)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithm": "cart", "where": "step > 8 -- a remark"},
+        {"algorithm": "id3"},
+        {"algorithm": "c45"},
+        {"algorithm": "c45", "min_samples_leaf": 0.2, "frequency": "times"},
+    ],
+)
+def test_a_class_without_weight_is_left_out(options):
+    frame = made_up(n=200, classes=3, holes=True)
+    frame["size"] = frame["size"] * 200 + np.arange(200)
+    assert_same_on_made_up(frame, every=True, class_weight={"r": 0}, **options)
+
+
 def test_many_levels_and_classes():
     frame = made_up(n=200, classes=4).assign(shop=[f"s{i % 15}" for i in range(200)])
     assert_same_on_made_up(frame)

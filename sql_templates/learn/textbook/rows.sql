@@ -1,10 +1,6 @@
 {# From the user's rows to the CTE `counts`. `reading` is a textbook.reading.Reading. #}
 {% import "learn/textbook/cells.sql" as cells %}
 
-{% macro advice() %}
-{% if reading.origin.kind == "frame" %}{{ " " }}In Python: frame = your_frame; duckdb.sql(query){% endif %}
-{% endmacro %}
-
 {% macro columns() %}
 {% if reading.others is not none and reading.others | length + 8 < shape.names | length %}
 * EXCLUDE ({{ reading.others | map("name") | join }}),
@@ -22,7 +18,7 @@
 {%- endif %}
 {% endmacro %}
 
-{% macro picked() %}
+{% macro picked(left_out=()) %}
 {% if reading.retyped %}
 FROM (SELECT * REPLACE ({% for name, cell, effort in reading.retyped %}{{ cells.typed(cell, effort) }} AS {{ name | name }}{{ "" if loop.last else ", " }}{% endfor %})
     FROM {{ cells.origin(reading.origin, query) }})
@@ -30,6 +26,9 @@ FROM (SELECT * REPLACE ({% for name, cell, effort in reading.retyped %}{{ cells.
 FROM {{ cells.origin(reading.origin, query) }}
 {% endif %}
   WHERE {{ reading.target | name }} IS NOT NULL{% for name in reading.amounts %} AND {{ name | name }} > 0{% endfor +%}
+{% if left_out %}
+    AND {{ reading.target | name }} NOT IN ({{ left_out | map("literal") | join }})
+{% endif %}
 {% if where %}
     AND ({{ where }})
 {% endif %}

@@ -50,7 +50,7 @@ sum({{ "w" if missing == "known" else "share" }} * {{ criteria.target_purity(cri
 {% set least = rules.policy.least_side %}
 {% macro cut() %}
 min(b.gap) > {{ [rules.policy.least_gap] | numbers }} AND {{ of_sides("min(n_rows)") }} >=
-    greatest({{ min_leaf }}, least({{ least.most_rows }}, {{ [least.share] | numbers }} * {{ of_sides("sum(n_rows)") }} / {{ rules.n_classes }})) - 1e-6
+    greatest({{ min_leaf }}, least({{ least.most_rows }}, {{ [least.share] | numbers }} * {{ of_sides("sum(n_rows)") }} / {{ n_classes_present }})) - 1e-6
 {% endmacro %}
 {% macro levels() %}count({{ "b.branch" if missing == "known" else "*" }}) FILTER (n_rows >= {{ min_leaf }} - 1e-6) >= 2{% endmacro %}
 {% if not shape.categorical %}{{ cut() }}

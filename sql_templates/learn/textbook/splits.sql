@@ -6,9 +6,9 @@
 {% import "learn/textbook/rows.sql" as rows with context %}
 {% import "learn/textbook/branches.sql" as branches with context %}
 {% import "learn/textbook/scores.sql" as scores with context %}
-WITH node AS (  -- The rows to split.{{ rows.advice() }}
+WITH node AS (  -- The rows to split.{{ " In Python: frame = your_frame; duckdb.sql(query)" if reading.origin.kind == "frame" else "" }}
   SELECT {{ rows.columns() }}
-  {{ rows.picked() }}
+  {{ rows.picked(class_factors | selectattr(1, "eq", 0) | map(attribute=0) | list) }}
 ), counts AS (  -- {{ "Count each class" if rules.n_classes else "Add up the target" }} at each value of each feature.
   {{ rows.counts() }}
 {% if shape.ordered %}

@@ -17,7 +17,7 @@ from sqltree.learn.search.plan import Shapes
 from sqltree.learn.search.rules import rules_for
 from sqltree.learn.textbook.layout import laid_out
 from sqltree.learn.textbook.reading import enclosable, reading_of
-from sqltree.learn.work.weights import weigh
+from sqltree.learn.work.weights import encoded_rows, weigh
 from sqltree.sql import Sql, render
 
 _EXPRESSED = (
@@ -79,12 +79,11 @@ def root_query(
                 "Give the column as numbers or plain text, or exclude it."
             )
         reading, weights = reading_of(source, dataset, data, options), weigh(data, options)
-        (lacking,) = data.engine.run(
-            "learn/textbook/lacking", rows=data.rows, n_features=len(data.features)
-        )
+        rows = encoded_rows(data, range(len(data.features)), weights)
+        (root,) = data.engine.run("learn/textbook/root", data=data, rows=rows)
     policy, size = METHODS[options.algorithm].policy, options.min_samples_leaf
     rules = rules_for(options, policy, data.features, data.target, has_weights=weights.varies)
-    min_leaf = size if isinstance(size, int) else math.ceil(size * weights.n)
+    min_leaf = size if isinstance(size, int) else math.ceil(size * root["n"])
     if min_leaf > 1 and rules.size_at is not None:
         raise UsageError(
             "min_samples_leaf cannot be written in the short query beside weights: it counts "
@@ -104,10 +103,11 @@ def root_query(
         "duckdb",
         reading=reading,
         shape=shape,
-        rules=rules.on_rows(lacking["has_missing"]),
+        rules=rules.on_rows(root["has_missing"]),
         roles={role: Sql(name and _unused(name, shape.names)) for role, name in roles.items()},
         class_factors=list(zip(data.target.levels or (), weights.by_class, strict=False)),
         min_leaf=min_leaf,
+        n_classes_present=root["n_classes"],
         every=every,
         **{name: sql and Sql(f"\0{name}\0") for name, sql in own.items()},
     )

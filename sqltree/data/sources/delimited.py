@@ -8,7 +8,6 @@ from __future__ import annotations
 import bz2
 import codecs
 import csv
-import glob
 import gzip
 import lzma
 import re
@@ -26,7 +25,7 @@ from sqltree.core.errors import DataError, EngineError, notice
 from sqltree.data.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from sqltree.data.parsing.spellings import TextRules
 from sqltree.data.sources import arff_files, layout, workbooks
-from sqltree.data.sources.paths import DataFile, report_lacking
+from sqltree.data.sources.paths import DataFile, as_literal_path, report_lacking
 from sqltree.engines.base import Engine
 from sqltree.sql import Sql
 
@@ -115,7 +114,7 @@ def _keys(names: Sequence[str]) -> list[tuple[str, int]]:
 def _query(engine: Engine, parts: Sequence[_Part]) -> Sql:
     return engine.render(
         "data/sources/csv",
-        paths=[glob.escape(str(part.path.absolute())) for part in parts],
+        paths=[as_literal_path(part.path) for part in parts],
         width=len(parts[0].names),
         delimiter=parts[0].delimiter,
         header=parts[0].header,

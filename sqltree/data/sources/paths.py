@@ -42,8 +42,7 @@ class DataFile:
 
     @property
     def for_duckdb(self) -> str:
-        """The path as DuckDB must be given it, since it takes d[1].csv for a pattern."""
-        return glob.escape(self.store.address(self.path))
+        return as_literal_path(self.path, self.store)
 
 
 def find_files(given: Sequence[str | os.PathLike[str]], scratch: Path) -> list[DataFile]:
@@ -84,6 +83,11 @@ def report_lacking(files: Sequence[DataFile], names: Sequence[Sequence[str]]) ->
             else ""
         )
         notice(f"{labels[0]} has no column {listed(absent)}, which is missing in its rows.{more}")
+
+
+def as_literal_path(path: Path, store: Disk | None = None) -> str:
+    """The path as DuckDB must be given it, since it takes d[1].csv for a pattern."""
+    return glob.escape((store or Disk()).address(path))
 
 
 def has_data_suffix(path: Path) -> bool:

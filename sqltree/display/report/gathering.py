@@ -16,8 +16,8 @@ from sqltree.assess.results import Evaluation
 from sqltree.core.decisions import with_positive
 from sqltree.core.errors import SqltreeWarning, notice
 from sqltree.core.fit import AnyFit, Fit
-from sqltree.core.options import Resources
 from sqltree.data.sources import open_source
+from sqltree.engines.connect import DEFAULT_RESOURCES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,15 +62,15 @@ class Survey:
 
     def measure(self, by: str | None, where: str | None, positive: Any) -> Measurements:
         fit, source, scores, checks = self._fit, self._source, None, None
-        shown, unlimited = with_positive(fit, positive), Resources()
+        shown = with_positive(fit, positive)
         with self._keeping_notices():
-            periods = drift(fit, source, by, None, where, unlimited)
+            periods = drift(fit, source, by, None, where, DEFAULT_RESOURCES)
             if self._has_target:
-                here = evaluate(shown, source, where, unlimited)
-                constant = evaluate(constant_model(shown), source, where, unlimited)
+                here = evaluate(shown, source, where, DEFAULT_RESOURCES)
+                constant = evaluate(constant_model(shown), source, where, DEFAULT_RESOURCES)
                 scores = Scores(here, constant, *training_scores(fit, positive))
             if self._has_target and isinstance(shown, Fit):
-                checks = check_leaves(shown, source, where, _CONFIDENCE, unlimited)
+                checks = check_leaves(shown, source, where, _CONFIDENCE, DEFAULT_RESOURCES)
         return Measurements(self._label, where, by, self._notices, periods, scores, checks)
 
     @contextmanager

@@ -40,23 +40,25 @@ class Shape:
     most_levels_for_subsets = Shapes.most_levels_for_subsets
 
     def __init__(self, features: Sequence[Column], multiway: bool) -> None:
-        self.names = [feature.name for feature in features]
-        self.ordered = [feature.name for feature in features if not feature.is_categorical]
-        self.categorical = [feature.name for feature in features if feature.is_categorical]
-        self.groups_levels = bool(self.categorical) and not multiway
-        self.has_numbered_levels = any(f.is_categorical and f.kind in NUMERIC for f in features)
-        self.has_many_levels = False
-        self.temporal: dict[str, list[str]] = {}  # by kind
-        for feature in features:
-            if feature.levels is None and feature.kind not in NUMERIC:
-                self.temporal.setdefault(feature.kind, []).append(feature.name)
-            n_grouped = 0 if multiway else len(feature.levels or ())
-            self.has_many_levels |= n_grouped >= self.most_levels_for_subsets
-            if n_grouped > _MOST_GROUPED_LEVELS:
+        ordered = [feature for feature in features if not feature.is_categorical]
+        categorical = [feature for feature in features if feature.is_categorical]
+        n_grouped = {} if multiway else {f.name: len(f.levels or ()) for f in categorical}
+        for name, n_levels in n_grouped.items():
+            if n_levels > _MOST_GROUPED_LEVELS:
                 raise DataError(
-                    f"Column {feature.name!r} has more than {_MOST_GROUPED_LEVELS:,} categories, "
+                    f"Column {name!r} has more than {_MOST_GROUPED_LEVELS:,} categories, "
                     "too many for the short query to group. Exclude the column."
                 )
+        self.names = [feature.name for feature in features]
+        self.ordered = [feature.name for feature in ordered]
+        self.categorical = [feature.name for feature in categorical]
+        self.groups_levels = bool(n_grouped)
+        self.has_many_levels = any(n >= self.most_levels_for_subsets for n in n_grouped.values())
+        self.has_numbered_levels = any(feature.kind in NUMERIC for feature in categorical)
+        self.temporal: dict[str, list[str]] = {}  # by kind
+        for feature in ordered:
+            if feature.kind not in NUMERIC:
+                self.temporal.setdefault(feature.kind, []).append(feature.name)
 
 
 def refuse_unexpressed(given: Mapping[str, object]) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     )
     from sqltree.core.errors import DataError, EngineError, SqltreeError, SqltreeWarning, UsageError
     from sqltree.data.inspection import inspect
-    from sqltree.data.sources import csv, query, table
+    from sqltree.data.sources import csv, history, lookup, query, related, table
     from sqltree.ensemble import Ensemble
     from sqltree.estimators import (
         BoostedClassifier,
@@ -54,10 +54,13 @@ __all__ = [
     "delete",
     "diff",
     "forest",
+    "history",
     "inspect",
     "list_models",
     "load",
+    "lookup",
     "query",
+    "related",
     "splits",
     "splits_sql",
     "table",

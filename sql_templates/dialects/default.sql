@@ -173,6 +173,11 @@ CASE WHEN lower({{ text }}) IN ('1', '1.0', 'true', 't', 'yes', 'y') THEN 1
 {# The sum of doubles that depends least on their order. #}
 {% set steady_sum = "sum" %}
 
+{# Ends a SELECT of constants. #}
+{% macro no_table() %}{% endmacro %}
+{# A whole number in a type whose sum over many rows does not overflow. #}
+{% macro summable(value) %}{{ d.whole_number(value) }}{% endmacro %}
+
 {# Training #}
 
 {% macro infinity() %}{{ d.double("'Infinity'") }}{% endmacro %}

@@ -96,6 +96,8 @@ CAST(CAST(CAST({{ duration }} AS INTERVAL SECOND) AS DECIMAL(20, 6)) AS DOUBLE)
 {% endmacro %}
 {% macro days_of(date) %}CAST(unix_date({{ date }}) AS DOUBLE){% endmacro %}
 
+{% macro summable(value) %}CAST({{ value }} AS DECIMAL(20, 0)){% endmacro %}
+
 {# Training. floor gives a BIGINT, and every double from 2^52 up is whole already. #}
 {% set has_single_arithmetic = false %}
 {% set inlined = "" %}

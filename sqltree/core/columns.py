@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sqltree.core.cell_reader import CellReader, Reading
+
+if TYPE_CHECKING:
+    from sqltree.core.derivations import Derivation
 
 MAX_RANKS = 1000
 
@@ -35,6 +38,7 @@ class Column:
     # None for an ordered feature or a regression target.
     levels: tuple[Value, ...] | None = None
     reading: Reading = Reading()  # noqa: RUF009  (a tuple)
+    derivation: Derivation | None = None  # of a feature that comes from a related table
 
     @cached_property
     def reader(self) -> CellReader:
@@ -58,7 +62,9 @@ class Column:
         """An ordinal feature as the categories that are read before they are ranked."""
         if not self.order:
             return self
-        return Column(self.name, "text", tuple(sorted(self.order)), self.reading._replace(order=()))
+        reading = self.reading._replace(order=())
+        return replace(self, kind="text", levels=tuple(sorted(self.order)), reading=reading)
 
     def ranked(self, order: Sequence[str]) -> Column:
-        return Column(self.name, "integer", None, self.reading._replace(order=tuple(order)))
+        reading = self.reading._replace(order=tuple(order))
+        return replace(self, kind="integer", levels=None, reading=reading)

@@ -19,6 +19,7 @@ def apply_options(dataset: Dataset, options: Options, target: str | None) -> Opt
     def keyed(given: Mapping[str, Sequence[str]] | None) -> dict[str, Sequence[str]]:
         return {dataset.find(name): values for name, values in (given or {}).items()}
 
+    options = dataset.prepare(options, target)
     if options.by is not None:
         options = _with_group_feature(dataset, options, dataset.find(options.by))
     ordinal, categorical = keyed(options.ordinal), exact(options.categorical)
@@ -88,5 +89,5 @@ def role_names(options: Options) -> dict[str, str]:
 def feature_names(dataset: Dataset, options: Options, target: str | None) -> list[str]:
     if options.features is not None:
         return list(options.features)
-    taken = {target, *role_names(options).values(), *options.exclude}
+    taken = {target, *role_names(options).values(), *options.exclude, *dataset.keys}
     return [name for name in dataset.names if name not in taken]

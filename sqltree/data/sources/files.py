@@ -9,7 +9,7 @@ from pathlib import Path
 from sqltree.core.columns import Column
 from sqltree.core.errors import UsageError
 from sqltree.core.secrecy import shown
-from sqltree.data.dataset import Dataset
+from sqltree.data.flat import FlatDataset
 from sqltree.data.sources.delimited import read_tables
 from sqltree.data.sources.formats import read_json, read_parquet
 from sqltree.data.sources.given import Files
@@ -21,7 +21,7 @@ from sqltree.system.origin import Origin
 
 def open_files(
     engine: DuckDBEngine, source: Files, scratch: Path, expected: Sequence[Column]
-) -> Dataset:
+) -> FlatDataset:
     files = find_files(source.paths, scratch)
     label = f"{len(files)} files" if source.paths[1:] else shown(os.fspath(source.paths[0]))
     first, has_types = files[0], files[0].format in ("parquet", "delta")
@@ -50,7 +50,7 @@ def open_files(
     origin = Origin(label, places, oddity=oddity)
     if first.format == "delta":
         origin = Origin(label, tables=places)
-    table = Dataset(
+    table = FlatDataset(
         engine, query, origin, names=names, rules=rules, categories=categories, expected=expected
     )
     table.slow_to_scan |= first.format == "delta" or any(file.store.filesystem for file in files)

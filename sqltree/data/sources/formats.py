@@ -9,7 +9,8 @@ from contextlib import contextmanager
 import duckdb
 
 from sqltree.core.errors import DataError, EngineError, SqltreeError
-from sqltree.data.dataset import NUMERIC, Dataset
+from sqltree.data.dataset import NUMERIC
+from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.spellings import TextRules
 from sqltree.data.sources.paths import DataFile, report_lacking
 from sqltree.engines.base import Engine, Row
@@ -88,7 +89,7 @@ def _with_folders(
         raise DataError(f"{mixed[0]!r} is a folder, and a column of only some files. Rename one.")
     if added:
         cells = engine.render("data/sources/folders", files=files, names=added)
-        table = Dataset(engine, cells, Origin("the folders"), names=added, rules=TextRules())
+        table = FlatDataset(engine, cells, Origin("the folders"), names=added, rules=TextRules())
         rows = engine.fetch(typed := table.with_own_types())
         for name, type_name in engine.describe(typed):
             folders.append((type_name, [None if r[name] is None else str(r[name]) for r in rows]))
@@ -97,7 +98,7 @@ def _with_folders(
 
 
 @contextmanager
-def naming_undecodable(dataset: Dataset) -> Iterator[None]:
+def naming_undecodable(dataset: FlatDataset) -> Iterator[None]:
     """DuckDB names no column that it cannot decode, so try each."""
     try:
         yield

@@ -12,7 +12,7 @@ import duckdb
 from sqltree.core.cell_reader import to_value
 from sqltree.core.columns import MAX_RANKS, Column
 from sqltree.core.errors import DataError, UsageError, notice
-from sqltree.data.dataset import Dataset
+from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.precision import lost_precision
 from sqltree.data.sources.lakes import checked
 from sqltree.engines.duckdb import DuckDBEngine, relation_origin
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FRAME = "frame"  # in SQL, where a user of `splits_sql` has a variable of this name
-_LABEL = "the frame"
 # DuckDB would type a column of Python objects from a sample, and round what the sample missed.
 _OBJECT_TYPES = {
     "integer": "Int64",
@@ -34,11 +33,15 @@ _OBJECT_TYPES = {
 _AS_DOUBLES = ("Null", "Float16")  # Polars types that DuckDB refuses
 
 
-def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> Dataset:
+def open_frame(
+    engine: DuckDBEngine, frame: Any, expected: Sequence[Column], label: str = ""
+) -> FlatDataset:
+    """Only one frame of an engine can go without a `label`."""
+    variable, label = None if label else FRAME, label or "the frame"
     pandas = sys.modules.get("pandas")
     library = type(frame).__module__.partition(".")[0]
     is_arrow = library in ("polars", "pyarrow")
-    origin = checked(Origin.of_frame(frame, _LABEL)) if is_arrow else Origin(_LABEL)
+    origin = checked(Origin.of_frame(frame, label)) if is_arrow else Origin(label)
     if library == "polars" and hasattr(frame, "collect"):
         must_keep_order = origin.has_order and "JOIN:" in frame.explain(optimized=False)
         frame = frame.collect(engine="in-memory" if must_keep_order else "auto")
@@ -53,7 +56,7 @@ def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> 
     elif isinstance(frame, duckdb.DuckDBPyRelation):
         # A relation does not give away its connection, and its query may be slow or random.
         names, readable, is_repeatable = frame.columns, _stream(frame), False
-        origin = checked(relation_origin(frame, _LABEL))
+        origin = checked(relation_origin(frame, label))
     elif library == "polars" and hasattr(frame, "columns"):
         unreadable = [name for name, dtype in frame.schema.items() if str(dtype) in _AS_DOUBLES]
         names, readable = frame.columns, _stream(frame.cast(dict.fromkeys(unreadable, float)))
@@ -67,11 +70,11 @@ def open_frame(engine: DuckDBEngine, frame: Any, expected: Sequence[Column]) -> 
             f"Arrow frame, sqltree.table(...) or sqltree.query(...).{hint}"
         )
     if not names:
-        raise DataError("The frame has no columns.")
-    query = engine.render("engine/table", parts=[engine.register(readable, FRAME)])
+        raise DataError(f"{label[0].upper()}{label[1:]} has no columns.")
+    query = engine.render("engine/table", parts=[engine.register(readable, variable)])
     if not is_repeatable:
         query = engine.render("engine/table", parts=[engine.materialise(query, "stream")])
-    return Dataset(
+    return FlatDataset(
         engine, query, origin, names=names, categories=categories, orders=orders, expected=expected
     )
 

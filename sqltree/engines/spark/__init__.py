@@ -7,6 +7,6 @@ try:
 except ImportError:
     raise missing_library("pyspark", "Spark") from None
 
-from sqltree.engines.spark.opening import open_spark, open_spark_frame, read_parquet, session
+from sqltree.engines.spark.opening import open_spark, open_spark_frames, read_parquet, session
 
-__all__ = ["SparkEngine", "open_spark", "open_spark_frame", "read_parquet", "session"]
+__all__ = ["SparkEngine", "open_spark", "open_spark_frames", "read_parquet", "session"]

@@ -41,21 +41,20 @@ def open_spark(spark: object, resources: Resources) -> Iterator[SparkEngine]:
 
 
 @contextmanager
-def open_spark_frame(
-    frame: Any, resources: Resources
-) -> Iterator[tuple[SparkEngine, Sql, list[str]]]:
-    """The frame's engine, a query for its rows, and its own names for their columns."""
-    with closing(_engine(frame.sparkSession, resources)) as engine:
+def open_spark_frames(
+    frames: Sequence[Any], resources: Resources
+) -> Iterator[tuple[SparkEngine, list[tuple[Sql, list[str]]]]]:
+    """The frames' engine, and for each a query for its rows and its own names for their columns."""
+    with closing(_engine(frames[0].sparkSession, resources)) as engine:
         # Spark Connect reads a frame's SQL only now, so the caller's settings must still hold.
         with plain_errors():
-            if frame.isStreaming:
+            if any(frame.isStreaming for frame in frames):
                 raise UsageError(
                     "A streaming frame has no end. Give each batch, with foreachBatch."
                 )
-            names = frame.columns
-            view = engine.register(frame)
+            views = [(engine.register(frame), frame.columns) for frame in frames]
         with engine.tuned():
-            yield engine, engine.render("engine/table", parts=[view]), names
+            yield engine, [(engine.render("engine/table", parts=[v]), names) for v, names in views]
 
 
 def _engine(spark: Any, resources: Resources) -> SparkEngine:

@@ -12,12 +12,22 @@ from functools import cache
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from benchmarks import accuracy, data, display, ensembles, gallery, real, servers, verdicts
+from benchmarks import (
+    accuracy,
+    data,
+    display,
+    ensembles,
+    gallery,
+    histories,
+    real,
+    servers,
+    verdicts,
+)
 from benchmarks.case import Case, Check
 from benchmarks.cases import CASES as TREE_CASES
 from benchmarks.runner import RESULTS, TOOLS, Runner, save_json
 
-CASES = TREE_CASES | ensembles.CASES | servers.CASES | verdicts.CASES
+CASES = TREE_CASES | ensembles.CASES | histories.CASES | servers.CASES | verdicts.CASES
 _NAMES = [*CASES, "accuracy"]
 _TABLES = [table.name for table in (*real.SEEN, *real.UNSEEN, *gallery.TABLES)]
 

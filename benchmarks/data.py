@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -99,6 +100,16 @@ def flights(suffix: Literal["parquet", "csv"] = "parquet", rows: int = FLIGHT_RO
 
     sampled = f"_{rows}" if rows < FLIGHT_ROWS else ""
     return cached(f"flights{sampled}.{suffix}", write)
+
+
+def featuretools() -> Path:
+    """A folder of libraries for Featuretools alone, which does not run on pandas 3."""
+
+    def write(folder: Path) -> None:
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
+        subprocess.run([*install, "featuretools", "pandas<3", "setuptools<81"], check=True)
+
+    return cached("featuretools", write)
 
 
 def _chunk(

@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.measuring import THREADS, Job, Result, measured
 
 
-def _sqltree() -> Any:
+def load_sqltree() -> Any:
     import sqltree.learn
 
     for module in pkgutil.walk_packages(sqltree.learn.__path__, "sqltree.learn."):
@@ -23,7 +23,7 @@ def _sqltree() -> Any:
 def compare_sqltree(job: Job) -> Result:
     import pandas  # noqa: F401
 
-    compare, given = _sqltree().compare, {"threads": THREADS, "progress": False}
+    compare, given = load_sqltree().compare, {"threads": THREADS, "progress": False}
     return measured(lambda: compare(job["path"], job["target"], **given, **job["options"]))[0]
 
 
@@ -31,7 +31,7 @@ def fit_folds(job: Job) -> Result:
     """The fits of a default `compare`, each from a file of its own rows. Nothing is scored."""
     import pandas as pd
 
-    sqltree, frame, n_folds = _sqltree(), pd.read_parquet(job["path"]), job["options"]["folds"]
+    sqltree, frame, n_folds = load_sqltree(), pd.read_parquet(job["path"]), job["options"]["folds"]
     methods = (
         partial(sqltree.train, max_depth=0, prune="none"),
         partial(sqltree.train, preset="tuned"),
@@ -46,7 +46,7 @@ def fit_folds(job: Job) -> Result:
 
 
 def fit_sqltree(job: Job) -> Result:
-    sqltree = _sqltree()
+    sqltree = load_sqltree()
     fit = getattr(sqltree, job["model"])
     result, model = measured(
         lambda: fit(job["path"], job["target"], threads=THREADS, progress=False, **job["options"])

@@ -19,7 +19,16 @@ from benchmarks.measuring import THREADS
 
 RESULTS = data.FOLDER / "results"
 RELEASE = "a57c75b"  # the commit that the tool "release" runs
-TOOLS = ("sqltree", "release", "sklearn", "lightgbm", "catboost", "xgboost", "duckdb")
+TOOLS = (
+    "sqltree",
+    "release",
+    "sklearn",
+    "lightgbm",
+    "catboost",
+    "xgboost",
+    "duckdb",
+    "featuretools",
+)
 
 
 @dataclass(frozen=True)
@@ -83,9 +92,8 @@ class Runner:
             print(
                 f"{job.tool}: {job.task} {job.model} {job.path.name} {job.options}", file=sys.stderr
             )
-            arguments = (
-                [request, str(data.checkout(RELEASE))] if job.tool == "release" else [request]
-            )
+            own = _OWN_FOLDERS.get(job.tool)
+            arguments = [request, str(own())] if own else [request]
             self._done[request] = self._repeated(arguments, 1 if job.slow else self.repeats)
             save_json(saved, asdict(self._done[request]))
         return self._done[request]

@@ -22,6 +22,7 @@ from benchmarks.fitting import (
     fit_xgboost,
 )
 from benchmarks.measuring import THREADS, Job, Result, measured, measured_script
+from benchmarks.relating import build_features, fit_related
 
 _SINGLE_ROW_CALLS = 2000
 _SMALL_FRAME_CALLS = 200
@@ -133,6 +134,8 @@ TASKS = {
         fit_lightgbm,
         fit_catboost,
         fit_xgboost,
+        fit_related,
+        build_features,
         predict_frame,
         predict_row,
         predict_small,

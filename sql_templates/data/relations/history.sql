@@ -62,7 +62,8 @@ FROM {{ timeline }}
 WINDOW
 {% for name, definition in windows %}
   {{ name }} AS (
-    PARTITION BY {{ keys | join }}{{ "" if definition.startswith(",") else " " }}{{ definition }} ROWS UNBOUNDED PRECEDING
+    PARTITION BY {{ keys | join }}{{ "" if definition.startswith(",") else " " }}{{ definition }}
+    ROWS UNBOUNDED PRECEDING
   ){{ "" if loop.last else "," }}
 {% endfor %}
 {% endmacro %}

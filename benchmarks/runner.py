@@ -29,6 +29,7 @@ TOOLS = (
     "duckdb",
     "featuretools",
 )
+_OWN_FOLDERS = {"release": lambda: data.checkout(RELEASE), "featuretools": data.featuretools}
 
 
 @dataclass(frozen=True)

@@ -148,8 +148,9 @@ if __name__ == "__main__":
     if sys.platform == "linux":  # holds even the tools that take no thread count
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
     asked = json.loads(sys.argv[1])
-    if asked["tool"] == "release":  # its folder comes first, here and in the commands timed
+    if sys.argv[2:]:  # the tool's own folder comes first, here and in the commands timed
         os.chdir(sys.argv[2])
         sys.path.insert(0, sys.argv[2])
+    if asked["tool"] == "release":
         asked["tool"] = "sqltree"
     print(json.dumps(TASKS[asked["task"]](asked)))

@@ -9,7 +9,7 @@ from sqltree.core.sketch import without_sketches
 from sqltree.store.table_columns import Row, json_row
 from sqltree.store.tables import model_tables
 
-_HOLD_JSON = ("options", "reading", "target_reading", "oob")
+_HOLD_JSON = ("options", "reading", "target_reading", "oob", "known_levels", "share_of")
 
 
 def to_json(fit: AnyFit) -> str:

@@ -108,6 +108,10 @@ def _broken_links(rows: Sequence[Row]) -> Iterator[str]:
 
 def _changes(format: Format, tables: Tables) -> Iterator[str]:
     saved = {_key(CHECKSUMS, row): row for row in tables[CHECKSUMS.name]}
+    emptied = {t.stored_name for t in format.tables if t.is_optional and not tables[t.name]}
+    for (table, _), row in saved.items():
+        if table in emptied:
+            yield f"{table} has 0 of its rows, not {row['n_rows']:,}"
     for found in checksum_rows(format, tables):
         table, column = key = _key(CHECKSUMS, found)
         if key not in saved:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from typing import get_args
 
 from sqltree.core.cell_reader import Reading
+from sqltree.core.columns import Column, Kind, Value
 
 _TEXTS = ("spelling", "date_format", "unit")
 _LISTS = {"missing": "file_markers", "missing_values": "declared_markers", "order": "order"}
@@ -26,3 +28,9 @@ def from_stored(stored: Mapping[str, str]) -> Reading:
     file_markers, declared_markers, order = lists
     is_duration = "duration" in stored
     return Reading(spelling, date_format, unit, is_duration, file_markers, declared_markers, order)
+
+
+def stored_column(name: str, kind: Kind, reading: str, levels: tuple[Value, ...] | None) -> Column:
+    if kind not in get_args(Kind):
+        raise ValueError(f"{name!r} has the unknown kind {kind!r}")
+    return Column(name, kind, levels, from_stored(json.loads(reading)))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from typing import get_args
 
 from sqltree.core.columns import Column, Kind, Value
 from sqltree.core.errors import DataError
@@ -16,9 +15,10 @@ from sqltree.core.profile import Bin, Profile
 from sqltree.core.runtime import Cutoff
 from sqltree.core.tree import Candidate, Draft, Node, Split, Stats, Surrogate, Test, Tree, freeze
 from sqltree.store.checks import Tables, grouped, in_key_order
+from sqltree.store.derived import derivations
 from sqltree.store.formats import LATEST, Format, migrated
 from sqltree.store.plain_options import from_plain
-from sqltree.store.readings import from_stored
+from sqltree.store.readings import stored_column
 from sqltree.store.table_columns import TARGET_ID, Row
 
 _OF_NODES = ("nodes", "classes", "splits", "node_values", "missing_counts")
@@ -38,6 +38,8 @@ def rebuild(format: Format, stored: Tables, provenance: Mapping[str, str]) -> An
         )
         for row in tables["features"]
     )
+    derived = derivations(tables)
+    features = tuple(replace(f, derivation=derived.get(n)) for n, f in enumerate(features))
     classes = levels[TARGET_ID] if model["task"] == "classification" else None
     target = _column(model["target"], model["target_kind"], model["target_reading"], classes)
 
@@ -95,10 +97,8 @@ def _options(text: str) -> Options:
 
 
 def _column(name: str, kind: Kind, reading: str, levels: Sequence[Row] | None) -> Column:
-    if kind not in get_args(Kind):
-        raise ValueError(f"{name!r} has the unknown kind {kind!r}")
     values = None if levels is None else tuple(_level(kind, row) for row in levels)
-    return Column(name, kind, values, from_stored(json.loads(reading)))
+    return stored_column(name, kind, reading, values)
 
 
 def _level(kind: Kind, row: Row) -> Value:

@@ -254,6 +254,42 @@ MISSING_COUNTS = Table(
     is_optional=True,
 )
 FIRST_POSITIVES = Table("first_positives", Field("code", "integer"), is_optional=True)
+LINKS = Table(
+    "links",
+    Field("link_id", "integer", is_key=True),
+    Field("related_table", "text"),
+    Field("is_history", "boolean"),
+    Field("delay", "double"),
+    is_optional=True,
+)
+LINK_COLUMNS = Table(
+    "link_columns",
+    Field("link_id", "integer", is_key=True),
+    Field("role", "text", is_key=True),
+    Field("place", "integer", is_key=True),
+    Field("side", "text", is_key=True),
+    Field("column_name", "text"),
+    Field("kind", "text"),
+    Field("reading", "text"),
+    Field("known_levels", "text", nullable=True),
+    is_optional=True,
+)
+DERIVATIONS = Table(
+    "derivations",
+    Field("feature_id", "integer", is_key=True),
+    Field("feature", "text"),
+    Field("link_id", "integer"),
+    Field("summary", "text"),
+    Field("column_name", "text", nullable=True),
+    Field("kind", "text", nullable=True),
+    Field("reading", "text", nullable=True),
+    Field("known_levels", "text", nullable=True),
+    Field("share_of", "text", nullable=True),
+    Field("look_back", "double", nullable=True),
+    Field("unit", "double"),
+    Field("places", "integer"),
+    is_optional=True,
+)
 CHECKSUMS = Table(
     "checksums",
     Field("table_name", "text", is_key=True),

@@ -12,6 +12,7 @@ from sqltree.core.fit import AnyFit, EnsembleFit, Fit
 from sqltree.core.rules import missing_shares
 from sqltree.core.weighting import Shares
 from sqltree.sql import Dialect
+from sqltree.store import derived
 from sqltree.store.formats import LATEST
 from sqltree.store.plain_options import to_plain
 from sqltree.store.readings import to_stored
@@ -233,4 +234,7 @@ _OF_MODEL: dict[str, Callable[[AnyFit], Iterator[Row]]] = {
     "exposures": _exposures,
     "profiles": _profiles,
     "first_positives": _first_positives,
+    "links": derived.link_rows,
+    "link_columns": derived.link_column_rows,
+    "derivations": derived.derivation_rows,
 }

@@ -175,6 +175,8 @@ CASE WHEN lower({{ text }}) IN ('1', '1.0', 'true', 't', 'yes', 'y') THEN 1
 
 {# Ends a SELECT of constants. #}
 {% macro no_table() %}{% endmacro %}
+{# The frame of the rows that have a lower value in a `column` of distinct ones. #}
+{% macro lower_than(column) %}ORDER BY {{ column }} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING{% endmacro %}
 {# A whole number in a type whose sum over many rows does not overflow. #}
 {% macro summable(value) %}{{ d.whole_number(value) }}{% endmacro %}
 

@@ -99,3 +99,6 @@ CASE WHEN {{ d.has_offset(column) }} THEN {{ d.microseconds_of(zoned(column)) }}
 {% if percent < 100 %}TABLESAMPLE {{ percent }} PERCENT (system){% endif +%}
 WHERE random() < {{ (share * 100 / percent) | literal }}
 {% endmacro %}
+
+{# Any frame is cheap here, and this one shares its sort with the running ones (related_features). #}
+{% macro lower_than(column) %}ORDER BY {{ column }} DESC ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING{% endmacro %}

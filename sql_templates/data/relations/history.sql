@@ -1,6 +1,7 @@
-{# The steps from a table of events to the sums that each subject knew at its cut-off. Running totals
-   are read at the edges of each window, so no subject is ever paired with each of its events.
-   `keys` name the key's columns. `measures` and `columns` are pairs of a name and an expression. #}
+{# The steps from a table of events to the sums that each subject knew at its cut-off, for windows.py.
+   The edges of the subjects' windows cut a key's time into slots. Events are summed by slot, and running
+   totals over the slots are read at the edges, so no subject is ever paired with each of its events.
+   `keys` name the key's columns; `columns` are pairs of a name and an expression. #}
 
 {# One row per key and cut-off that a subject has. #}
 {% macro cutoffs(subjects, keys, own_keys, cutoff) %}
@@ -23,27 +24,25 @@ WHERE e.moment < c.latest
 {% endmacro %}
 
 {# One row per key and moment at which there were events. #}
-{% macro moments(events, cutoffs, keys, measures) %}
+{% macro moments(events, cutoffs, keys, columns) %}
 SELECT
   {{ "e.#" | each(keys) }},
-  moment{% for name, aggregate in measures %},
+  moment{% for name, aggregate in columns %},
   {{ aggregate }} AS {{ name }}{% endfor +%}
 {{ visible(events, cutoffs, keys) }}
 GROUP BY {{ "e.#" | each(keys) }}, moment
 {% endmacro %}
 
 {# Those, and a row for each cut-off and edge. An edge lies so far `back` from the cut-off. #}
-{% macro timeline(moments, cutoffs, keys, totals, extremes, backs) %}
+{% macro timeline(moments, cutoffs, keys, measures, backs) %}
 SELECT
-  {{ keys | join }}, moment, 1 AS is_event, NULL AS cutoff, NULL AS edge
-  {%- for measure in totals + extremes %},
+  {{ keys | join }}, moment, 1 AS is_event, NULL AS cutoff, NULL AS edge{% for measure in measures %},
   {{ measure }}{% endfor +%}
 FROM {{ moments }}
 UNION ALL
 SELECT
   {{ keys | join }}, cutoff - back, 0, cutoff, edge
-  {%- for measure in totals + extremes %},{{ "\n  " if loop.index0 % 12 == 0 else " " }}
-    {{- 0 if loop.index0 < totals | length else "NULL" }}{% endfor +%}
+  {%- for _ in measures %},{{ "\n  " if loop.index0 % 12 == 0 else " " }}NULL{% endfor +%}
 FROM {{ cutoffs }}
 CROSS JOIN (
 {% for back in backs %}
@@ -52,38 +51,69 @@ CROSS JOIN (
 ) edges
 {% endmacro %}
 
-{# One row per row of the timeline, with what came before it. An edge sorts before the events at its own
-   moment, which are therefore left out. #}
-{% macro running(timeline, keys, columns, windows) %}
+{# One row per edge. Going back in time, each edge starts a slot, which the events at its own moment are
+   not yet in. `is_latest` marks the first moment after that. #}
+{% macro backwards(keys) %}PARTITION BY {{ keys | join }} ORDER BY moment DESC, is_event DESC{% endmacro %}
+{% macro slots(timeline, keys, columns, marks_latest) %}
+SELECT
+  {{ keys | join }}, slot, max(moment) AS edge_moment, max(cutoff) AS cutoff, max(edge) AS edge
+  {%- for name, aggregate in columns %},
+  {{ aggregate }} AS {{ name }}{% endfor +%}
+FROM (
+  SELECT
+    t.*,
+{% if marks_latest %}
+    1 - lag(is_event) OVER ({{ backwards(keys) }}) AS is_latest,
+{% endif %}
+    count(edge) OVER (
+      {{ backwards(keys) }} ROWS UNBOUNDED PRECEDING
+    ) AS slot
+  FROM {{ timeline }} t
+) slotted
+GROUP BY {{ keys | join }}, slot
+{% endmacro %}
+{% macro slot_total(measure) %}coalesce(sum({{ measure }}), 0){% endmacro %}
+{% macro slot_moment(function) %}{{ function }}(CASE WHEN is_event = 1 THEN moment END){% endmacro %}
+{% macro slot_latest(measure) %}max(CASE WHEN is_latest = 1 THEN {{ measure }} END){% endmacro %}
+
+{# One row per edge, with window functions of the slots. `frames` name what follows their keys. #}
+{% macro running(slots, keys, columns, frames) %}
 SELECT
   {{ keys | join }}, cutoff, edge{% for name, expression in columns %},
   {{ expression }} AS {{ name }}{% endfor +%}
-FROM {{ timeline }}
+FROM {{ slots }}
 WINDOW
-{% for name, definition in windows %}
+{% for name, frame in frames %}
   {{ name }} AS (
-    PARTITION BY {{ keys | join }}{{ "" if definition.startswith(",") else " " }}{{ definition }}
-    ROWS UNBOUNDED PRECEDING
+    PARTITION BY {{ keys | join }}{{ "" if frame.startswith(",") else " " }}{{ frame }}
   ){{ "" if loop.last else "," }}
 {% endfor %}
 {% endmacro %}
-{% macro so_far() %}ORDER BY moment, is_event{% endmacro %}
-{# Cut time into blocks as long as a window, and any window is the end of one and the start of the next. #}
-{% macro block_start(back) %}, floor(moment / {{ back }}){{ "\n    " }}ORDER BY moment, is_event{% endmacro %}
-{% macro block_end(back) %}
-, coalesce(floor(cutoff / {{ back }}) - 1, floor(moment / {{ back }}))
-    ORDER BY moment DESC, is_event DESC
+{% macro over(function, column, frame) %}{{ function }}({{ column }}) OVER {{ frame }}{% endmacro %}
+{% macro so_far() %}ORDER BY slot DESC ROWS UNBOUNDED PRECEDING{% endmacro %}
+{# An extreme cannot be subtracted. But in blocks as long as the window, it is that of the cut-off's block so
+   far, and of the block before from the window's `edge` on. No rounding may put those two in one block. #}
+{% macro block(edge, back) %}
+CASE WHEN edge = {{ edge }} THEN floor(cutoff / {{ back }}) - 1
+      ELSE floor(edge_moment / {{ back }}) END
 {% endmacro %}
-{% macro over(function, column, window) %}{{ function }}({{ column }}) OVER {{ window }}{% endmacro %}
-{% macro event_moment() %}CASE WHEN is_event = 1 THEN moment END{% endmacro %}
+{% macro block_start(block) %}
+,
+      {{ block }}
+    {{ so_far() }}
+{% endmacro %}
+{% macro block_end(block) %}
+,
+      {{ block }}
+    {{ d.lower_than("slot") }}
+{% endmacro %}
 
 {# One row per key and cut-off. #}
-{% macro windows(running, keys, columns) %}
+{% macro readings(running, keys, columns) %}
 SELECT
   {{ keys | join }}, cutoff{% for name, expression in columns %},
   {{ expression }} AS {{ name }}{% endfor +%}
 FROM {{ running }}
-WHERE cutoff IS NOT NULL
 GROUP BY {{ keys | join }}, cutoff
 {% endmacro %}
 {% macro at_edges(function, now, edge, then) %}

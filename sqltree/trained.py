@@ -151,7 +151,8 @@ class Trained(Generic[State]):
         """Per row, each feature's contribution to the prediction, and a tree's path.
 
         `source` may be one row, as a mapping. `top=3` puts the three largest in words, as
-        `reason_1` to `reason_3`. `keep` names columns of the source to put first.
+        `reason_1` to `reason_3`. `keep` names columns of the source to put first, or features of
+        its related tables, whose values it then shows.
         `method` is "path", a tree's default, or "shap", an ensemble's. For classes, what is
         explained is `label`: by default the positive class, or with more than two the predicted.
         Of several quantiles it is `label` too: by default that nearest the median.

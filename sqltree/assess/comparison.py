@@ -52,7 +52,8 @@ def diff(
         if where is not None:
             raise UsageError("where picks rows of the source. Give a source too.")
         return Diff(nodes, positive=event)
-    with open_source(source, resources, expected=a.tree.features) as dataset:
+    expected = (*b.tree.features, *b.predictor.inputs, *a.tree.features, *a.predictor.inputs)
+    with open_source(source, resources, expected=expected) as dataset:
         groups = _changes(dataset, a, b.predictor, _compared(a.tree, b.tree, name), where)
         check_found(groups, dataset, where)
     check_amounts(groups, a, "frequency")

@@ -26,6 +26,7 @@ class Dataset(ABC):
     orders: Mapping[str, Sequence[str]]  # and the levels that it orders
     row_labels: frozenset[str]  # the nameless index that pandas or R wrote
     keys: frozenset[str] = frozenset()  # they tie rows to other tables, and so are no features
+    related: str = ""  # the other tables that it reads, in words
     remarks: Sequence[str] = ()  # for a model's summary
 
     def prepare(self, options: Options, target: str | None) -> Options:
@@ -118,3 +119,4 @@ class TrainingData:
     fold: Column | None = None  # the group or time by which rows are held out
     exposure: Column | None = None
     oddity: str = ""  # of the dataset's origin
+    related: str = ""  # the dataset's

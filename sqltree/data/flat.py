@@ -71,6 +71,13 @@ class FlatDataset(Dataset):
         self._told: set[str] = set()
 
     def find(self, name: str) -> str:
+        expected = self._expected.get(folded(name)) if isinstance(name, str) else None
+        if expected and expected.derivation and not self.has(name):
+            table = expected.derivation.link.table
+            raise DataError(
+                f"The model's feature {name!r} comes from the table {table!r}, and is no column of "
+                f"{self.label}. Give sqltree.related(source, {table}=...), or add the column."
+            )
         return self._names.find(name)
 
     def type_of(self, name: str) -> str:
@@ -161,11 +168,15 @@ class FlatDataset(Dataset):
             where=where and self.engine.callers_sql(where),
         )
         if where:
-            check_where(self.engine, query, self.label, self.names)
-        if where and "from" in where.casefold():
+            self.check_predicate(query, where)
+        return query
+
+    def check_predicate(self, query: Sql, where: str, derived: Sequence[str] = ()) -> None:
+        """Refuse a `query` whose predicate is wrong, and note the files that this reads."""
+        check_where(self.engine, query, self.label, self.names, derived)
+        if "from" in where.casefold():
             origin = self.check_files(self.engine.origin(query, self.label))
             self.origin = self.origin.including([origin])
-        return query
 
     def with_own_types(self) -> Sql:
         """A query with every column under its name, as `where` would see it. Keys stay exact."""
@@ -209,18 +220,19 @@ class FlatDataset(Dataset):
     def named_in(self, where: str) -> list[tuple[str, Cell]]:
         """The columns that a predicate may speak of, with their types."""
         names = named_in(where, self.names)
-        numeric = [name for name in names if is_compared_with_number(where, name)]
-        self._infer(names if self.rules else numeric)
-        named = []
-        for name in names:
-            cell, verdict = self._cells[name], self._verdicts.get(name)
-            # A predicate may speak of "36 months" as of text, or as of a number.
-            is_parsed = name in numeric if verdict and verdict.is_amount else self.rules
-            if verdict and verdict.spelling and is_parsed:
-                self._announce(verdict)
-                cell = cell.spelled(verdict.kind, verdict.spelling)
-            named.append((name, cell))
-        return named
+        self._infer(names if self.rules else [])  # in one scan
+        return [(name, self.as_tested(name, where)) for name in names]
+
+    def as_tested(self, name: str, where: str) -> Cell:
+        """A predicate may speak of "36 months" as of text, or as of a number."""
+        is_numeric = is_compared_with_number(where, name)
+        self._infer([name] if self.rules or is_numeric else [])
+        cell, verdict = self._cells[name], self._verdicts.get(name)
+        is_parsed = is_numeric if verdict and verdict.is_amount else self.rules
+        if verdict and verdict.spelling and is_parsed:
+            self._announce(verdict)
+            return cell.spelled(verdict.kind, verdict.spelling)
+        return cell
 
     def _infer(self, names: Sequence[str]) -> None:
         """Find the kind that each column of free text holds."""

@@ -13,7 +13,7 @@ from sqltree.core.secrecy import without_secrets
 from sqltree.core.sketch import N_BUCKETS, Sketch
 from sqltree.data.dataset import TrainingData
 from sqltree.data.schema.levels import measure_spread
-from sqltree.data.sources import Stored
+from sqltree.data.sources import Stored, subjects_of
 from sqltree.learn.holdout.parts import MOST_NAMED_FOLDS
 from sqltree.learn.work.table import WorkTable
 from sqltree.learn.work.weights import encoded_rows, weigh
@@ -32,10 +32,12 @@ def provenance(
     validation: TrainingData | None = None,
 ) -> dict[str, str]:
     """Given a `work` table that no tree has grown on yet, the source need not be read again."""
+    source = subjects_of(source)
     query = source.text if isinstance(source, Stored) and source.is_query else ""
     items = {
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "source": data.label,
+        "related": data.related,
         "oddity": data.oddity and f"{data.label} {data.oddity}",
         "query": without_secrets(query),
         "where": without_secrets(options.where or ""),

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sqltree.core.columns import Column
 from sqltree.core.errors import UsageError
 from sqltree.core.predictor import Predictor
-from sqltree.core.values import labels
+from sqltree.core.values import labels, to_python
 from sqltree.data.dataset import Dataset
-from sqltree.data.sources import is_spark_frame
+from sqltree.data.sources import is_spark_frame, subjects_of
 from sqltree.engines.base import Engine
 from sqltree.predict.answers import with_columns
 from sqltree.predict.arrays import Array, Batch, in_batches
@@ -25,7 +27,7 @@ from sqltree.sql import Sql, identifier
 
 
 def predict(predictor: Predictor, source: Any) -> Any:
-    if is_spark_frame(source):
+    if is_spark_frame(subjects_of(source)):
         return spark_frame(predictor, source)
     if predictor.quantiles:
         return _outputs(predictor, source, list(predictor.quantiles))
@@ -36,7 +38,7 @@ def predict(predictor: Predictor, source: Any) -> Any:
 def predict_proba(predictor: Predictor, source: Any) -> Any:
     if predictor.is_regression:
         raise UsageError("A regression model has no probabilities. Use predict.")
-    if is_spark_frame(source):
+    if is_spark_frame(subjects_of(source)):
         return spark_frame(predictor, source, proba=True)
     return _outputs(predictor, source, labels(predictor.target))
 
@@ -49,14 +51,15 @@ def _outputs(predictor: Predictor, source: Any, headings: list[Any]) -> pd.DataF
 
 def apply(predictor: Predictor, source: Any) -> Any:
     predictor = predictor.per_unit
-    if is_spark_frame(source):
+    if is_spark_frame(subjects_of(source)):
         return spark_frame(predictor, source, node_id=True)
     node_ids = _answers(predictor, source, Batch.node_ids, ["node_id"]).ravel()
     return pd.Series(node_ids.astype(np.int64), index_of(source), name="node_id", copy=False)
 
 
 def index_of(source: Any) -> pd.Index[Any] | None:
-    return source.index if isinstance(source, pd.DataFrame) else None
+    rows = subjects_of(source)
+    return rows.index if isinstance(rows, pd.DataFrame) else None
 
 
 def as_predictions(
@@ -80,9 +83,25 @@ def in_arrays(
     if not keep:
         return _answers(predictor, source, answer, None), pd.DataFrame()
     with in_one_order(predictor, source) as dataset:
-        kept = {f"i{dataset.names.index(name)}": name for name in map(dataset.find, keep)}
-        answers, inputs = _fetched(predictor, dataset, answer, list(kept))
-        return answers, inputs.rename(columns=kept)
+        names = list(dict.fromkeys(map(dataset.find, keep)))
+        own = {f"i{dataset.names.index(name)}": name for name in names if name in dataset.names}
+        derived = [_derived(predictor, dataset, n) for n in names if n not in dataset.names]
+        answers, kept = _fetched(predictor, dataset, answer, list(own), derived)
+        return answers, kept.set_axis([*own.values(), *(c.name for c in derived)], axis=1)[names]
+
+
+def _derived(predictor: Predictor, dataset: Dataset, name: str) -> Column:
+    """A feature of a related table, as the model reads it."""
+    known = (feature.unranked for feature in predictor.features if feature.name == name)
+    if column := next(known, None) or dataset.columns([name])[0]:
+        return column
+    raise UsageError(f"Column {name!r} cannot be kept, since it is nested.")
+
+
+def _in_own_type(column: Column, values: pd.Series[Any]) -> pd.Series[Any]:
+    if column.kind in ("date", "timestamp", "time"):
+        return values.map(partial(to_python, column.kind), na_action="ignore")
+    return values.astype(float) if column.kind == "number" else values
 
 
 def _answers(
@@ -97,22 +116,28 @@ def _answers(
     with in_one_order(predictor, source) as dataset:
         engine = dataset.engine
         if names is None or (engine.embedded and not predictor.only_tree):
-            return _fetched(predictor, dataset, answer, [])[0]
+            return _fetched(predictor, dataset, answer)[0]
         frames = _frames(engine, scored(dataset, predictor), names)
         return np.concatenate([frame.to_numpy() for frame in frames])
 
 
 def _fetched(
-    predictor: Predictor, dataset: Dataset, answer: Callable[[Batch], Array], inputs: list[str]
+    predictor: Predictor,
+    dataset: Dataset,
+    answer: Callable[[Batch], Array],
+    inputs: Sequence[str] = (),
+    derived: Sequence[Column] = (),
 ) -> tuple[Array, pd.DataFrame]:
     needed = predictor.inputs
-    names = [f"v{place}" for place in range(len(needed))]
-    rows, answers, kept = dataset.read(needed, with_inputs=bool(inputs)), [], []
-    with closing(_frames(dataset.engine, rows, names + inputs or ["present"])) as frames:
+    names = [f"v{place}" for place in range(len(needed) + len(derived))]
+    rows, answers, kept = dataset.read([*needed, *derived], with_inputs=bool(inputs)), [], []
+    shown = dict(zip(names[len(needed) :], derived, strict=True))
+    with closing(_frames(dataset.engine, rows, [*names, *inputs] or ["present"])) as frames:
         for frame in frames:
             columns = [as_array(column, frame[f"v{place}"]) for place, column in enumerate(needed)]
             answers.append(in_batches(predictor, columns, len(frame), answer))
-            kept.append(frame[inputs])
+            typed = {slot: _in_own_type(column, frame[slot]) for slot, column in shown.items()}
+            kept.append(pd.DataFrame({**{slot: frame[slot] for slot in inputs}, **typed}))
     return np.concatenate(answers), pd.concat(kept, ignore_index=True)
 
 

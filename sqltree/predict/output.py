@@ -21,7 +21,8 @@ from sqltree.core.quantiles import prediction_names
 from sqltree.core.tree import freeze, thaw
 from sqltree.core.values import as_text
 from sqltree.data.dataset import Dataset
-from sqltree.data.sources import Stored, is_spark_frame
+from sqltree.data.sources import Stored
+from sqltree.data.sources.homes import home_of, is_same_database, on_connection, parts_of
 from sqltree.data.sources.paths import as_literal_path
 from sqltree.engines.connect import open_duckdb, open_engine
 from sqltree.predict.answers import with_columns
@@ -58,7 +59,7 @@ def predict_to(
         raise UsageError("view=True needs sqltree.table(name, connection) as the output.")
     is_open = hasattr(output, "write")
     suffix = ".csv" if is_open else _suffix(output)
-    is_lent = isinstance(source, Stored) and source.connection is not None
+    is_lent = home_of(source) is not None
     with opened_for(predictor, source, resources) as dataset:
         origin, query = dataset.origin, query_for(dataset)
         exists = not is_open and Path(output).expanduser().is_file()
@@ -146,28 +147,21 @@ def _create(
     view: bool,
     resources: Resources,
 ) -> None:
-    if is_spark_frame(source) and view:
-        raise UsageError("A view cannot read a frame or its files. Give the source as a table.")
-    home = source.connection if isinstance(source, Stored) else None
-    home = source.sparkSession if is_spark_frame(source) else home
-    if home is None or not _same_database(home, output.connection):
+    home = home_of(source)
+    if home is None or not is_same_database(home, output.connection):
         raise UsageError(
             "A table of predictions is made in the source's own database. Give the source as "
             "sqltree.table or sqltree.query on the same connection, or write a file."
         )
+    if view and not all(isinstance(part, Stored) for part in parts_of(source)):
+        raise UsageError("A view cannot read a frame or its files. Give the source as a table.")
     with open_engine(output.connection, resources, write=True) as engine:
         if engine.embedded:  # a source's own file would be opened read-only
-            source = replace(source, connection=engine.embedded.connection)
+            source = on_connection(source, engine.embedded.connection)
         with opened_for(predictor, source) as dataset:
             query = query_for(dataset)
             parts = output.name_parts(engine.dialect)
             dataset.engine.run("predict/create", parts=parts, view=view, query=query)
-
-
-def _same_database(one: object, other: object) -> bool:
-    if isinstance(one, str | os.PathLike) and isinstance(other, str | os.PathLike):
-        return os.path.realpath(one) == os.path.realpath(other)
-    return one is other
 
 
 def _suffix(output: object) -> str:

@@ -29,7 +29,8 @@ def opened_for(
     predictor: Predictor, source: object, resources: Resources = DEFAULT_RESOURCES
 ) -> Iterator[Dataset]:
     """A source whose every row is to get a prediction."""
-    with open_source(source, resources, expected=predictor.inputs) as dataset:
+    expected = (*predictor.features, *predictor.inputs)
+    with open_source(source, resources, expected=expected) as dataset:
         check_exposure(dataset, predictor.exposure)
         yield dataset
 

@@ -98,6 +98,8 @@ def _profiles(dataset: Dataset, options: Options, target: str | None) -> dict[st
             role, note = "refused", refusals[name]
         elif name == target:
             role, note = "target", ""
+        elif name not in wanted and name in dataset.keys:
+            role, note = "left out", "it ties the rows to related tables"
         elif name not in wanted:
             role, note = "left out", "it was not asked for"
         else:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sqltree.core.columns import folded
 from sqltree.core.errors import DataError, EngineError, UsageError, suggestion
 from sqltree.engines.base import Engine
-from sqltree.sql import Sql
+from sqltree.sql import Sql, identifier
 
 
 def named_in(where: str, known: Sequence[str]) -> list[str]:
@@ -29,7 +29,10 @@ def is_compared_with_number(where: str, name: str) -> bool:
     return bool(re.search(rf"{column}{operator}[-.]?\d|\d{operator}{column}", folded(where)))
 
 
-def check_where(engine: Engine, query: Sql, label: str, names: Sequence[str]) -> None:
+def check_where(
+    engine: Engine, query: Sql, label: str, names: Sequence[str], derived: Sequence[str]
+) -> None:
+    """`derived` are the features of related tables that the predicate speaks of."""
     try:
         engine.describe(query)
     except EngineError as error:
@@ -37,4 +40,6 @@ def check_where(engine: Engine, query: Sql, label: str, names: Sequence[str]) ->
         hint = suggestion(unknown[1], names) if unknown else ""
         if unknown and not hint:
             hint = f" If it is a value, write it in single quotes: '{unknown[1]}'."
+        if derived and not unknown:
+            hint = f" Write a feature's name in quotes: {identifier(derived[0], engine.dialect)}."
         raise UsageError(f"where cannot be used on {label}: {error}{hint}") from error

@@ -7,21 +7,26 @@ from dataclasses import replace
 
 from sqltree.core.columns import Column, folded
 from sqltree.core.derivations import Derivation, Link
-from sqltree.core.errors import DataError, UsageError
+from sqltree.core.errors import DataError, SqltreeError, UsageError
 from sqltree.core.options import Options
 from sqltree.data.dataset import Dataset
 from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.names import Names
-from sqltree.data.parsing.where import check_where, named_in
+from sqltree.data.parsing.where import named_in
 from sqltree.data.relations import catalog
 from sqltree.data.relations.declared import Related
-from sqltree.data.relations.joining import Cells, steps_to
+from sqltree.data.relations.holdout import time_to_hold_out_by
 from sqltree.data.relations.links import declared_link, scoring_link
+from sqltree.data.relations.reading import Reader
 from sqltree.sql import Sql
+from sqltree.system.origin import Origin
 
 
 class RelatedDataset(Dataset):
-    """For a model, whose columns are `expected`, its `names` are only the subjects' own."""
+    """For a model, whose columns are `expected`, its `names` are only the subjects' own.
+
+    A model may do without a table, so the `failures` to open one wait until it is needed.
+    """
 
     def __init__(
         self,
@@ -29,48 +34,53 @@ class RelatedDataset(Dataset):
         subjects: FlatDataset,
         tables: Mapping[str, FlatDataset],
         expected: Sequence[Column] | None,
+        failures: Mapping[str, SqltreeError],
     ) -> None:
         self._declared, self._subjects, self._tables = declared, subjects, tables
-        self._is_for_model = expected is not None
+        self._is_for_model, self._failures = expected is not None, failures
+        self._reader = Reader(subjects, tables)
         self.engine, self.label, self.slow_to_scan = subjects.engine, subjects.label, True
-        self.origin = subjects.origin.including([table.origin for table in tables.values()])
+        self.origin = self._origin()
         self.names, self.row_labels = subjects.names, subjects.row_labels
         self.categories, self.orders = subjects.categories, dict(subjects.orders)
-        self._expected = {column.name: column for column in expected or () if column.derivation}
-        self._derived: dict[str, Derivation] = {}
-        self._planned: dict[Column, Column] = {}
-        self._links: dict[str, Link] = {}
-        for column in self._expected.values():
-            if column.derivation and (name := column.derivation.link.table) in tables:
-                table = declared.tables[name]
-                self._links[name] = scoring_link(column.derivation.link, table, declared.time)
-                self._derived[column.name] = column.derivation
-        for name, table in declared.tables.items():
-            if name not in self._links:
-                self._links[name] = declared_link(
-                    name, table, tables[name], subjects, declared.time
-                )
-            if not self._links[name].is_history:
+        self.related = "; ".join(f"{name}: {table.label}" for name, table in tables.items())
+        known = {c.name: c.derivation for c in expected or () if c.derivation}
+        self._derived = {name: d for name, d in known.items() if d.link.table in tables}
+        self._absent = {
+            name: d.link.table for name, d in known.items() if name not in self._derived
+        }
+        self._links = {d.link.table: d.link for d in self._derived.values()}
+        self._links_now: dict[Link, Link] = {}
+        self._holdout: Options | None = None
+        for name, part in tables.items():
+            table = declared.tables[name]
+            is_new_lookup = name not in self._links and table.on and not table.is_history
+            if is_new_lookup or not self._is_for_model:
+                self._links[name] = declared_link(name, table, part, subjects, declared.time)
+            if name in self._links and not self._links[name].is_history:
                 self._offer_cells(self._links[name])
         if not self._is_for_model:
             keys = (ours.name for link in self._links.values() for ours, _ in link.keys)
             self.keys = frozenset([*keys, *map(subjects.find, filter(None, [declared.time]))])
 
+    def _origin(self) -> Origin:
+        others = [table.origin for table in self._tables.values()]
+        hides_files = any(each.hides_files for each in (self._subjects.origin, *others))
+        return replace(self._subjects.origin.including(others), hides_files=hides_files)
+
     def _offer_cells(self, link: Link) -> None:
-        table = self._tables[link.table]
-        keys = {table.find(theirs.name) for _, theirs in link.keys}
+        """As text, until `columns` finds their kinds."""
+        table, on = self._tables[link.table], self._declared.tables[link.table].on
+        keys = [theirs for _, theirs in on] or [theirs.name for _, theirs in link.keys]
+        left_out = {*map(folded, keys), *map(folded, table.row_labels)}
         for name in table.names:
-            if name not in keys and name not in table.row_labels:
-                derivation = Derivation(
-                    link, "value", Column(name, "text")
-                )  # `columns` finds its kind
+            if folded(name) not in left_out:
+                derivation = Derivation(link, "value", Column(name, "text"))
                 self._derived.setdefault(feature := derivation.name, derivation)
-                self.categories |= {feature} if name in table.categories else set()
-                self.orders = (
-                    {**self.orders, feature: table.orders[name]}
-                    if name in table.orders
-                    else self.orders
-                )
+                if name in table.categories:
+                    self.categories |= {feature}
+                if name in table.orders:
+                    self.orders = {**self.orders, feature: table.orders[name]}
 
     def prepare(self, options: Options, target: str | None) -> Options:
         if self._is_for_model:
@@ -81,26 +91,41 @@ class RelatedDataset(Dataset):
                     found = catalog.summaries(link, self._declared.tables[name], self._tables[name])
                     self._derived |= {derivation.name: derivation for derivation in found}
             self.names = (*self.names, *self._derived)
-        if options.time is None and not isinstance(options.folds, str):
-            return replace(options, time=self._declared.time)
-        return options
+        return self._held_out(options, target)
+
+    def _held_out(self, options: Options, target: str | None) -> Options:
+        """The first options settle it for all who learn from the same rows."""
+        if self._holdout is None:
+            if twice := [name for name in self._derived if name in self._subjects.names]:
+                raise DataError(
+                    f"{twice[0]!r} is both a column of {self.label} and a feature of a related "
+                    "table. Drop the column, or give the table another name."
+                )
+            time = time_to_hold_out_by(self, self._declared.time, options, target)
+            self._holdout = replace(options, time=time)
+        return replace(options, time=self._holdout.time)
 
     def find(self, name: str) -> str:
-        if name in self._expected and name not in self._derived:
-            derivation = self._expected[name].derivation
-            assert derivation
-            raise DataError(
-                f"The model needs the table {derivation.link.table!r}, for {name!r}. Give it to "
-                "related under that name."
+        if isinstance(name, str) and name in self._absent and not self._subjects.has(name):
+            table = self._absent[name]
+            raise self._failures.get(table) or DataError(
+                f"The model needs the table {table!r}, for {name!r}. Give it to related under "
+                "that name."
             )
-        if not self._is_derived(name) and (self._subjects.has(name) or not self._derived):
+        if self._is_derived(name):
+            return name
+        if self._subjects.has(str(name)) or not self._derived:
             return self._subjects.find(name)
-        return Names(
-            [*self._subjects.names, *self._derived], self.label, [], from_first_row=False
-        ).find(name)
+        names = dict.fromkeys([*self._subjects.names, *self._derived])
+        return Names(list(names), self.label, [], from_first_row=False).find(name)
 
     def has(self, name: str) -> bool:
-        return self._subjects.has(name) or folded(name) in map(folded, self._derived)
+        found = (d for own, d in self._derived.items() if folded(own) == folded(name))
+        if (derivation := next(found, None)) is None:
+            return self._subjects.has(name)
+        return not derivation.column or self._tables[derivation.link.table].has(
+            derivation.column.name
+        )
 
     def _is_derived(self, name: str) -> bool:
         return isinstance(name, str) and name in self._derived
@@ -159,7 +184,7 @@ class RelatedDataset(Dataset):
         return [found[n] if n in found else self._derived[n].feature for n in map(self.find, names)]
 
     def report_precision(self, columns: Sequence[Column]) -> None:
-        self._subjects.report_precision([self._plan(c) for c in columns if not c.derivation])
+        self._reader.report_precision([*map(self._linked, columns)])
 
     def read(
         self, columns: Sequence[Column], *, where: str | None = None, with_inputs: bool = False
@@ -174,61 +199,24 @@ class RelatedDataset(Dataset):
     def _read(
         self, columns: Sequence[Column], where: str | None, with_inputs: bool, in_order: bool
     ) -> Sql:
-        engine, subjects = self.engine, self._subjects
-        late = [c for c in self.columns(named_in(where, list(self._derived))) if c] if where else []
-        own = [column for column in columns if not self._is_derived(self.find(column.name))]
-        derived = {
-            Sql(f"f{place}"): self._linked(column)
-            for place, column in enumerate([*columns, *late])
-            if self._is_derived(self.find(column.name))
-        }
-        if not derived:
-            return subjects.read([*map(self._plan, own)], where=where, with_inputs=with_inputs)
-        named = subjects.named_in(where) if where and late else []
-        typed = [replace(cell, input=Sql(f"i{subjects.names.index(n)}")) for n, cell in named]
-
-        def read(link: Link | None, wanted: Sequence[Column]) -> Cells:
-            first = len(own) if link is None else 0
-            values = [Sql(f"v{first + place}") for place in range(len(wanted))]
-            if link:
-                rows = self._tables[link.table].read([*map(self._plan, wanted)])
-                return Cells(engine.subquery(rows), values)
-            rows = subjects.read(
-                [*map(self._plan, [*own, *wanted])],
-                where=None if late else where,
-                with_inputs=with_inputs or bool(typed),
-            )
-            context = {"rows": rows, "in_order": in_order, "cells": typed}
-            return Cells(engine.render("data/relations/subjects", **context), values)
-
-        places = iter(range(len(own)))
-        outputs = [
-            (Sql(f"v{place}"), Sql(f"f{place}" if f"f{place}" in derived else f"v{next(places)}"))
-            for place in range(len(columns))
-        ]
-        inputs = [Sql(f"i{place}") for place in range(len(subjects.names)) if with_inputs]
-        query = engine.render(
-            "data/relations/read",
-            steps=steps_to(derived, engine.dialect, read),
-            columns=[*outputs, *zip(inputs, inputs, strict=True)] or [(Sql("present"), 1)],
-            named=[
-                *((name, Sql(f"t{place}")) for place, (name, _) in enumerate(named)),
-                *((c.name, Sql(f"f{place}")) for place, c in enumerate(late, len(columns))),
-            ],
-            where=engine.callers_sql(where) if where and late else None,
-            in_order=in_order,
-        )
-        if late:
-            check_where(engine, query, self.label, [*subjects.names, *self._derived])
-        self.origin = self.origin.including([subjects.origin])
+        named = named_in(where, [*self._derived, *self._absent]) if where else []
+        names = [name for name in map(self.find, named) if self._is_derived(name)]
+        tested = [self._linked(self._derived[name].feature) for name in names]
+        linked = [*map(self._linked, columns)]
+        query = self._reader.read(linked, where, tested, with_inputs=with_inputs, in_order=in_order)
+        if where and tested:
+            self._subjects.check_predicate(query, where, names)
+        self.origin = self._origin()
         return query
 
     def _linked(self, column: Column) -> Column:
-        """The feature, derived through the link as it is now."""
-        derivation = column.derivation or self._derived[self.find(column.name)]
-        link = self._links[derivation.link.table]
-        return replace(column, derivation=replace(derivation, link=link))
-
-    def _plan(self, column: Column) -> Column:
-        """Equal columns as one object, since a table keeps its plans by identity."""
-        return self._planned.setdefault(column, column)
+        """With a derivation only if it comes from a table here, by the link as it is now."""
+        if not self._is_derived(name := self.find(column.name)):
+            return replace(column, derivation=None)
+        derivation = column.derivation or self._derived[name]
+        if not self._is_for_model:
+            return replace(column, derivation=derivation)
+        if (known := derivation.link) not in self._links_now:
+            table = self._declared.tables[known.table]
+            self._links_now[known] = scoring_link(known, table, self._declared.time)
+        return replace(column, derivation=replace(derivation, link=self._links_now[known]))

@@ -12,18 +12,14 @@ from sqltree.data.flat import FlatDataset
 from sqltree.data.relations.declared import Related, Table
 
 
-def needed_tables(source: Related, expected: Sequence[Column] | None) -> dict[str, Table]:
-    """Those to open, under the model's names for them. Of histories, only those it reads."""
-    if expected is None:
-        return dict(source.tables)
+def by_known_names(source: Related, expected: Sequence[Column] | None) -> dict[str, Table]:
+    """The tables, each under any name that a model has for it."""
     known = {
-        folded(c.derivation.link.table): c.derivation.link.table for c in expected if c.derivation
+        folded(c.derivation.link.table): c.derivation.link.table
+        for c in expected or ()
+        if c.derivation
     }
-    return {
-        known.get(folded(name), name): table
-        for name, table in source.tables.items()
-        if folded(name) in known or (table.on and not table.is_history)
-    }
+    return {known.get(folded(name), name): table for name, table in source.tables.items()}
 
 
 def columns_in(table: str | None, expected: Sequence[Column]) -> list[Column]:

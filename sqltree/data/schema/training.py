@@ -123,6 +123,7 @@ def _training_data(
         fold=rows.roles.get("fold"),
         exposure=rows.roles.get("exposure"),
         oddity=rows.dataset.origin.oddity,
+        related=rows.dataset.related,
     )
 
 

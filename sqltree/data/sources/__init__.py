@@ -2,7 +2,8 @@
 
 from sqltree.data.relations.declared import Related, history, lookup, related
 from sqltree.data.sources.given import Files, Stored, csv, query, table
-from sqltree.data.sources.opening import is_spark_frame, open_source
+from sqltree.data.sources.homes import is_spark_frame, subjects_of
+from sqltree.data.sources.opening import open_source
 
 __all__ = [
     "Files",
@@ -15,5 +16,6 @@ __all__ = [
     "open_source",
     "query",
     "related",
+    "subjects_of",
     "table",
 ]

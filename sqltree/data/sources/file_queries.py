@@ -12,10 +12,13 @@ from sqltree.engines.duckdb_plans import OWN_VIEW, path_in, query_text, syntax_t
 from sqltree.system.origin import Origin
 
 
-def with_files_opened(engine: DuckDBEngine, sql: str, scratch: Path) -> tuple[str, list[Origin]]:
+def with_files_opened(
+    engine: DuckDBEngine, sql: str, scratch: Path, part: int
+) -> tuple[str, list[Origin]]:
     """The query with a view in place of each path, and the origins of those.
 
     DuckDB's own reader would take `yes` for a boolean, and a Delta table for all of its files.
+    Each `part` of a source has views of its own.
     """
     tree, nodes = syntax_tree(engine.value, sql)
     named = {node["key"].casefold() for node in nodes if isinstance(node.get("key"), str)}
@@ -24,7 +27,7 @@ def with_files_opened(engine: DuckDBEngine, sql: str, scratch: Path) -> tuple[st
     for node in nodes:
         if (path := path_in(node)) and path.casefold() not in named:
             if path not in views:
-                views[path] = f"{OWN_VIEW}{len(views)}"
+                views[path] = f"{OWN_VIEW}{part}_{len(views)}"
                 (folder := scratch / views[path]).mkdir()
                 dataset = open_files(engine, Files((path,)), folder, ())
                 engine.run("data/sources/view", name=views[path], rows=dataset.with_own_types())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sqltree.assess.evaluation import evaluate
@@ -25,7 +25,8 @@ from sqltree.assess.results import Evaluation
 from sqltree.core.decisions import with_positive
 from sqltree.core.errors import DataError, SqltreeWarning, notice
 from sqltree.core.fit import AnyFit, Fit
-from sqltree.data.sources import Stored, open_source
+from sqltree.data.sources import open_source
+from sqltree.data.sources.homes import home_of, is_spark_frame, on_connection, subjects_of
 from sqltree.engines.connect import DEFAULT_RESOURCES, open_engine
 
 if TYPE_CHECKING:
@@ -63,11 +64,11 @@ class Measurements:
 @contextmanager
 def _in_one_state(source: Any) -> Iterator[Any]:
     """The source, on a connection where several scans see the same rows."""
-    if not isinstance(source, Stored) or source.connection is None:
+    if (home := home_of(source)) is None or is_spark_frame(subjects_of(source)):
         yield source
         return
-    with open_engine(source.connection) as engine, engine.one_state():
-        yield replace(source, connection=getattr(engine, "connection", source.connection))
+    with open_engine(home) as engine, engine.one_state():
+        yield on_connection(source, getattr(engine, "connection", home))
 
 
 def _features(fit: AnyFit, source: Any, by: str | None, where: str | None) -> FeatureShifts | None:

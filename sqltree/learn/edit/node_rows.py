@@ -51,7 +51,7 @@ def rows_for(
     """A source read as the tree's columns. With `only`, the other features need not be there."""
     needed = range(len(tree.features)) if only is None else only
     columns = [tree.features[position] for position in needed]
-    with open_source(source, resources, expected=[*columns, tree.target]) as dataset:
+    with open_source(source, resources, expected=[*tree.features, tree.target]) as dataset:
         if only is not None:  # so few columns are cheap to copy, and the source is scanned once
             dataset.slow_to_scan = True
         data = labelled_data(dataset, columns, tree.target, options)

@@ -1,5 +1,5 @@
-{# The subjects' `rows`, numbered if they are to stay `in_order`, and with the input `cells` that a predicate
-   names in their own types, as t0, t1, ... #}
+{# The `rows` of the subjects or a table, numbered if they are to stay `in_order`, and with the input `cells`
+   that a predicate names in their own types, as t0, t1, ... #}
 {% from "data/parsing/typed.sql" import typed %}
 (
     SELECT *{% if in_order %}, {{ d.row_id() }} AS sqltree_place{% endif %}

@@ -83,6 +83,18 @@ class FlatDataset(Dataset):
     def type_of(self, name: str) -> str:
         return self._types[self.find(name)]
 
+    def example(self, name: str, read_as: Column | None = None) -> str | None:
+        """The text of one cell that is not missing, perhaps for a column that has been read."""
+        cell = self._plans[id(read_as)][1] if read_as else self._cells[self.find(name)]
+        return self._converter.example(cell, truth=False)
+
+    def verdict(self, name: str) -> Verdict | None:
+        """What a column spells in a file without types. Nothing is told of it yet."""
+        if not self.rules or self._cells[name := self.find(name)].kind != "text":
+            return None
+        self._infer([name])
+        return self._verdicts[name]
+
     def is_single_precision(self, name: str) -> bool:
         return self.engine.storage(self.type_of(name)).float_bits == 32
 

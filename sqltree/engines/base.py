@@ -57,6 +57,7 @@ class Storage:
     kind: Kind | None  # None for what no tree can split on: lists, structs, bytes
     float_bits: int = 0  # 32 or 64 for the types that can hold NaN and infinities
     is_duration: bool = False
+    has_zone: bool = False
 
 
 class Engine(ABC):

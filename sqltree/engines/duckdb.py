@@ -29,7 +29,8 @@ _STORAGE = {
     r"BOOLEAN": Storage("boolean"),
     r"VARCHAR( COLLATE \S+)?|UUID|ENUM\(.*\)": Storage("text"),
     r"DATE": Storage("date"),
-    r"TIMESTAMP(TZ)?(_S|_MS|_NS| WITH TIME ZONE)?": Storage("timestamp"),
+    r"TIMESTAMP(_S|_MS|_NS)?": Storage("timestamp"),
+    r"TIMESTAMP(TZ)?(_S|_MS|_NS| WITH TIME ZONE)?": Storage("timestamp", has_zone=True),
     r"TIME(_NS)?": Storage("time"),
 }
 _VECTORS = 64  # of 2,048 rows each, to fetch at once

@@ -54,7 +54,8 @@ _STORAGE = {
     r"boolean": Storage("boolean"),
     r"text|uuid": Storage("text"),
     r"date": Storage("date"),
-    r"timestamp(\(\d\))? with(out)? time zone": Storage("timestamp"),
+    r"timestamp(\(\d\))? without time zone": Storage("timestamp"),
+    r"timestamp(\(\d\))? with time zone": Storage("timestamp", has_zone=True),
     r"time(\(\d\))? without time zone": Storage("time"),
 }
 # By SQLSTATE.

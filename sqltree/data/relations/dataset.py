@@ -14,6 +14,7 @@ from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.names import Names
 from sqltree.data.parsing.where import named_in
 from sqltree.data.relations import catalog
+from sqltree.data.relations.checks import Checks
 from sqltree.data.relations.declared import Related
 from sqltree.data.relations.holdout import time_to_hold_out_by
 from sqltree.data.relations.links import declared_link, scoring_link
@@ -39,6 +40,7 @@ class RelatedDataset(Dataset):
         self._declared, self._subjects, self._tables = declared, subjects, tables
         self._is_for_model, self._failures = expected is not None, failures
         self._reader = Reader(subjects, tables)
+        self._checks = Checks(subjects, tables, self._is_for_model)
         self.engine, self.label, self.slow_to_scan = subjects.engine, subjects.label, True
         self.origin = self._origin()
         self.names, self.row_labels = subjects.names, subjects.row_labels
@@ -60,6 +62,7 @@ class RelatedDataset(Dataset):
             if name in self._links and not self._links[name].is_history:
                 self._offer_cells(self._links[name])
         if not self._is_for_model:
+            self._checks.links(self._links.values())
             keys = (ours.name for link in self._links.values() for ours, _ in link.keys)
             self.keys = frozenset([*keys, *map(subjects.find, filter(None, [declared.time]))])
 
@@ -96,11 +99,7 @@ class RelatedDataset(Dataset):
     def _held_out(self, options: Options, target: str | None) -> Options:
         """The first options settle it for all who learn from the same rows."""
         if self._holdout is None:
-            if twice := [name for name in self._derived if name in self._subjects.names]:
-                raise DataError(
-                    f"{twice[0]!r} is both a column of {self.label} and a feature of a related "
-                    "table. Drop the column, or give the table another name."
-                )
+            self._checks.names(self._derived)
             time = time_to_hold_out_by(self, self._declared.time, options, target)
             self._holdout = replace(options, time=time)
         return replace(options, time=self._holdout.time)
@@ -203,6 +202,8 @@ class RelatedDataset(Dataset):
         names = [name for name in map(self.find, named) if self._is_derived(name)]
         tested = [self._linked(self._derived[name].feature) for name in names]
         linked = [*map(self._linked, columns)]
+        derived = [column for column in (*linked, *tested) if column.derivation]
+        self._checks.features(derived, None if tested else where)
         query = self._reader.read(linked, where, tested, with_inputs=with_inputs, in_order=in_order)
         if where and tested:
             self._subjects.check_predicate(query, where, names)
@@ -217,6 +218,7 @@ class RelatedDataset(Dataset):
         if not self._is_for_model:
             return replace(column, derivation=derivation)
         if (known := derivation.link) not in self._links_now:
-            table = self._declared.tables[known.table]
-            self._links_now[known] = scoring_link(known, table, self._declared.time)
+            table, part = self._declared.tables[known.table], self._tables[known.table]
+            feature, time = replace(column, derivation=derivation), self._declared.time
+            self._links_now[known] = scoring_link(feature, table, part, self._subjects, time)
         return replace(column, derivation=replace(derivation, link=self._links_now[known]))

@@ -31,7 +31,8 @@ _STORAGE = {
     r"boolean": Storage("boolean"),
     r"(string|(var)?char\(\d+\))( collate \w+)?": Storage("text"),
     r"date": Storage("date"),
-    r"timestamp(_ntz)?": Storage("timestamp"),
+    r"timestamp": Storage("timestamp", has_zone=True),
+    r"timestamp_ntz": Storage("timestamp"),
 }
 
 

@@ -53,6 +53,11 @@ class Column:
         return self.levels is not None
 
     @property
+    def is_summary(self) -> bool:
+        """Whether it is worked out from a history."""
+        return bool(self.derivation and self.derivation.link.is_history)
+
+    @property
     def order(self) -> list[str]:
         """The levels of an ordinal feature, whose value is a level's rank, counted from 1."""
         return list(self.reading.order)

@@ -138,7 +138,7 @@ def _report_doubts(dataset: Dataset, rows: Sql, used: Sequence[_Profile], option
         if profile.slot in counts:
             column = replace(column, levels=levels.sorted_levels(counts[profile.slot]))
             said[column.name] = doubts.about_text(column, options, is_target=is_class)
-        elif column.name not in options.categorical and not is_class:
+        elif column.name not in options.categorical and not (is_class or column.is_summary):
             said[column.name] = doubts.about_codes(column, profile.extremes)
             for code in likely_codes(column, profile.extremes):
                 profile.notes.append(f"{as_text(column.kind, code)} looks like a code for missing")

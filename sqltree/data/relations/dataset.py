@@ -13,8 +13,8 @@ from sqltree.data.dataset import Dataset
 from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.names import Names
 from sqltree.data.parsing.where import named_in
-from sqltree.data.relations import catalog
 from sqltree.data.relations.checks import Checks
+from sqltree.data.relations.choice.offer import History, Offer, offer
 from sqltree.data.relations.declared import Related
 from sqltree.data.relations.holdout import time_to_hold_out_by
 from sqltree.data.relations.links import declared_link, scoring_link
@@ -54,6 +54,7 @@ class RelatedDataset(Dataset):
         self._links = {d.link.table: d.link for d in self._derived.values()}
         self._links_now: dict[Link, Link] = {}
         self._holdout: Options | None = None
+        self._offer: Offer | None = None
         for name, part in tables.items():
             table = declared.tables[name]
             is_new_lookup = name not in self._links and table.on and not table.is_history
@@ -88,13 +89,17 @@ class RelatedDataset(Dataset):
     def prepare(self, options: Options, target: str | None) -> Options:
         if self._is_for_model:
             return options
-        if self.names == self._subjects.names:
-            for name, link in self._links.items():
-                if link.is_history:
-                    found = catalog.summaries(link, self._declared.tables[name], self._tables[name])
-                    self._derived |= {derivation.name: derivation for derivation in found}
+        histories = [
+            History(link, self._declared.tables[name], self._tables[name])
+            for name, link in self._links.items()
+            if link.is_history
+        ]
+        if self._offer is None:
+            self._offer = offer(self, histories, options, target, self._declared.time)
+            self._derived |= {feature.name: feature for feature in self._offer.features}
             self.names = (*self.names, *self._derived)
-        return self._held_out(options, target)
+            self.remarks = [*self.remarks, *self._offer.remarks]
+        return self._held_out(self._offer.applied(self, histories, options), target)
 
     def _held_out(self, options: Options, target: str | None) -> Options:
         """The first options settle it for all who learn from the same rows."""

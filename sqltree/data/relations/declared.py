@@ -99,11 +99,11 @@ def history(
         raise UsageError("windows and delay need the events' time. Give the history a time.")
     spans = None
     if windows is not None:
-        spans = tuple(sorted({_span("windows", window) for window in one_or_many(windows)}))
+        spans = tuple(sorted({read_span("windows", window) for window in one_or_many(windows)}))
         if len(spans) > _MOST_WINDOWS or not all(span.length for span in spans):
             raise UsageError(f"Give at most {_MOST_WINDOWS} windows, each longer than 0.")
     names = None if columns is None else tuple(map(str, one_or_many(columns)))
-    wait = None if delay is None else _span("delay", delay)
+    wait = None if delay is None else read_span("delay", delay)
     return Table(source, _keys(on), True, time, spans, wait, names)
 
 
@@ -117,7 +117,7 @@ def _keys(on: Keys) -> tuple[tuple[str, str], ...]:
     return pairs
 
 
-def _span(option: str, given: object) -> Span:
+def read_span(option: str, given: object) -> Span:
     span = None
     if isinstance(given, timedelta):
         span = Span(given.total_seconds(), True)

@@ -105,7 +105,9 @@ def _first_look(
             column = ordered[slot := batch[row["place"]]]
             spreads[slot] = levels.Spread(row["n_rows"], row["present"], row["n_values"])
             bounds = totals if (is_target := column is columns[-1]) else row
-            if may_hold_code(column, bounds["low"], bounds["high"], is_target):
+            if not column.is_summary and may_hold_code(
+                column, bounds["low"], bounds["high"], is_target
+            ):
                 suspects[slot] = column
     found = find_extremes(engine, rows.typed, suspects)
     return spreads, {c.name: list(doubts.about_codes(c, found[s])) for s, c in suspects.items()}

@@ -1,0 +1,1 @@
+"""Which features the histories offer, as chosen from the data."""

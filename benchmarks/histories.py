@@ -24,7 +24,7 @@ TASKS = Path(__file__).resolve().parents[2] / "shared" / "related" / "tasks.json
 _AUCS = {"plays_next_season": 0.841, "household_lapses": 0.847, "late_departure": 0.736}
 _EVENTS = 50_000_000
 
-# A tenth of the events have one key. A subject's chance rises with its key's usual amount.
+# Half of the events have one key. A subject's chance rises with its key's usual amount.
 _LONG_TABLES = {
     "subjects": """
         SELECT n AS customer,
@@ -33,7 +33,7 @@ _LONG_TABLES = {
         FROM range($subjects) AS numbers (n)""",
     "orders": """
         SELECT
-            CASE WHEN n % 10 = 0 THEN 0 ELSE (hash(n, 3) % $subjects)::BIGINT END AS customer,
+            CASE WHEN n % 2 = 0 THEN 0 ELSE (hash(n, 3) % $subjects)::BIGINT END AS customer,
             TIMESTAMP '2024-01-01' + to_seconds((hash(n, 4) % (730 * 86400))::BIGINT) AS placed_at,
             (hash(n, 5) % 10000) / 100 + customer % 40 AS amount,
             ['shop', 'web', 'phone'][(1 + hash(n, 6) % 3)::INTEGER] AS channel

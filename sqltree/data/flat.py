@@ -185,7 +185,9 @@ class FlatDataset(Dataset):
 
     def check_predicate(self, query: Sql, where: str, derived: Sequence[str] = ()) -> None:
         """Refuse a `query` whose predicate is wrong, and note the files that this reads."""
-        check_where(self.engine, query, self.label, self.names, derived)
+        quoted = {name: folded(identifier(name, self.engine.dialect)) for name in derived}
+        unquoted = [name for name in derived if quoted[name] not in folded(where)]
+        check_where(self.engine, query, self.label, self.names, unquoted)
         if "from" in where.casefold():
             origin = self.check_files(self.engine.origin(query, self.label))
             self.origin = self.origin.including([origin])

@@ -101,6 +101,10 @@ def _derived(predictor: Predictor, dataset: Dataset, name: str) -> Column:
 def _in_own_type(column: Column, values: pd.Series[Any]) -> pd.Series[Any]:
     if column.kind in ("date", "timestamp", "time"):
         return values.map(partial(to_python, column.kind), na_action="ignore")
+    if column.kind == "integer" and not column.is_categorical:  # it was read as a double
+        numbers = values.astype(float)
+        is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
+        return numbers.astype(np.int64) if is_whole else numbers
     return values.astype(float) if column.kind == "number" else values
 
 

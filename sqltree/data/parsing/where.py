@@ -30,9 +30,9 @@ def is_compared_with_number(where: str, name: str) -> bool:
 
 
 def check_where(
-    engine: Engine, query: Sql, label: str, names: Sequence[str], derived: Sequence[str]
+    engine: Engine, query: Sql, label: str, names: Sequence[str], unquoted: Sequence[str]
 ) -> None:
-    """`derived` are the features of related tables that the predicate speaks of."""
+    """`unquoted` are the features of related tables that the predicate names without quotes."""
     try:
         engine.describe(query)
     except EngineError as error:
@@ -40,6 +40,6 @@ def check_where(
         hint = suggestion(unknown[1], names) if unknown else ""
         if unknown and not hint:
             hint = f" If it is a value, write it in single quotes: '{unknown[1]}'."
-        if derived and not unknown:
-            hint = f" Write a feature's name in quotes: {identifier(derived[0], engine.dialect)}."
+        if unquoted:
+            hint = f" Write a feature's name in quotes: {identifier(unquoted[0], engine.dialect)}."
         raise UsageError(f"where cannot be used on {label}: {error}{hint}") from error

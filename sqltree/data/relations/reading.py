@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from sqltree.core.columns import Column
 from sqltree.core.derivations import Link, table_column
+from sqltree.core.errors import UsageError
+from sqltree.data.dataset import NUMERIC
 from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.cells import Cell
 from sqltree.data.relations.joining import Cells, steps_to
@@ -63,7 +65,7 @@ class Reader:
             return Cells(part, _numbered("v", len(plans))[len(own) :])
 
         slots = iter(_numbered("v", len(own)))
-        values = [aliases[column] if column.derivation else next(slots) for column in columns]
+        values = [self._value(c, aliases[c]) if c.derivation else next(slots) for c in columns]
         inputs = _numbered("i", len(subjects.names) * with_inputs)
         outputs = zip([*_numbered("v", len(values)), *inputs], [*values, *inputs], strict=True)
         return engine.render(
@@ -77,6 +79,15 @@ class Reader:
             where=late and engine.callers_sql(late),
             in_order=in_order,
         )
+
+    def _value(self, feature: Column, alias: Sql) -> Sql:
+        """A summary is a double, but a count that is read as categories must be whole."""
+        if feature.derivation and feature.derivation.copies_cell:
+            return alias
+        if feature.order or feature.kind not in NUMERIC:
+            raise UsageError(f"{feature.name!r} is a number. Drop it from ordinal.")
+        is_whole = feature.kind == "integer" and feature.is_categorical
+        return self._engine.render("data/relations/whole", value=alias) if is_whole else alias
 
     def _as_tested(self, feature: Column, where: str, typed: dict[Column, Cell]) -> Column:
         """A predicate sees a lookup's cell in its own type, such as a date, and not as a number."""

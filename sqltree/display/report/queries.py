@@ -24,10 +24,16 @@ def counting_queries(fit: Fit, node_ids: Sequence[int]) -> Iterator[tuple[str, s
     """Each query, and what a reader must know to get the node's count from it."""
     tree, options = fit.tree, fit.options
     is_text = bool(tree.target.reading.spelling)
-    path, advice = _training_file(fit.provenance, is_text)
     where = options.where and Sql(without_secrets(options.where))  # for a reader: never run here
     amounts = [name for name in (options.frequency, options.weight) if name]
     filtered = [c for c in tree.features if folded(c.name) in folded(options.where or "")]
+    path, advice = _training_file(fit.provenance, is_text)
+    if any(column.derivation for column in (*fit.predictor.used_columns, *filtered, tree.target)):
+        path = "training.csv" if is_text else None
+        advice = (
+            "For DuckDB. It needs the training rows with their features by name, as "
+            f"{path or 'the table training_rows'}; explain shows them with keep."
+        )
     plain = [Column(name, "number", reading=_like_a_number(fit)) for name in amounts if is_text]
     # The predicate reads text by itself, but the other conditions need their columns parsed.
     parsed = {c.name: _cell(c) for c in (*plain, tree.target, *filtered) if c.reading.spelling}

@@ -1,0 +1,2 @@
+{# A count as a whole number. #}
+{{ d.whole_number(value) }}

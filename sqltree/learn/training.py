@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from sqltree.core.columns import Column
 from sqltree.core.fit import Fit
 from sqltree.core.options import Options, Resources
+from sqltree.data.dataset import TrainingData
 from sqltree.data.schema import labelled_data, training_data
 from sqltree.data.sources import open_source
 from sqltree.learn.groups import grouped_tree
@@ -34,9 +34,7 @@ def fit_tree(
             options = replace(options, rivals=default_rivals(data.n_rows, len(data.features)))
             if not options.rivals:
                 summary.append("To save time on this much data, no rival splits are kept (rivals).")
-        held_out = stack.enter_context(
-            validation_source(validation, data.features, data.target, options, resources)
-        )
+        held_out = stack.enter_context(validation_source(validation, data, options, resources))
         judged = held_out[0] if held_out else None
         if options.by is not None:
             fit = grouped_tree(data, options, held_out, update)
@@ -55,8 +53,7 @@ def fit_tree(
 @contextmanager
 def validation_source(
     source: object,
-    features: Sequence[Column],
-    target: Column,
+    trained: TrainingData,
     options: Options,
     resources: Resources,
 ) -> Iterator[ValidationData | None]:
@@ -64,7 +61,9 @@ def validation_source(
     if source is None:
         yield None
         return
-    with open_source(source, resources, expected=[*features, target]) as dataset:
+    features, target = trained.features, trained.target
+    expected = [*features, target, *filter(None, [trained.exposure])]
+    with open_source(source, resources, expected=expected) as dataset:
 
         def if_there(column: str | None) -> str | None:
             return column if column and dataset.has(column) else None

@@ -46,7 +46,7 @@ def model():
 
 @pytest.mark.xdist_group("spark")
 def test_a_spark_frame_of_subjects_comes_back_as_one(spark, model):
-    _, branches, payments = map(spark.put, TABLES, NAMES)
+    *_, payments = map(spark.put, TABLES, NAMES)
     frames = spark.connection.table("loans"), spark.connection.table("branches")
     scored = model.predict(named(*frames, payments))
     assert scored.columns == [*TABLES[0], "prediction"]
@@ -73,10 +73,12 @@ def test_postgres_never_pairs_the_subjects_and_events_of_a_heavy_key(postgres, m
     branches = postgres.put(TABLES[1], "branches")
     postgres.sql("""
         CREATE TABLE loans AS
-        SELECT 0 AS customer, TIMESTAMP '2020-01-01' + n * INTERVAL '10 min' AS applied, 1 AS b, 0.5 AS v1
+        SELECT 0 AS customer, TIMESTAMP '2020-01-01' + n * INTERVAL '10 min' AS applied,
+            1 AS b, 0.5 AS v1
         FROM generate_series(1, 4000) n;
         CREATE TABLE payments AS
-        SELECT 0 AS customer, TIMESTAMP '2020-01-01' + n * INTERVAL '30 s' AS paid, n / 1000.0 AS amount
+        SELECT 0 AS customer, TIMESTAMP '2020-01-01' + n * INTERVAL '30 s' AS paid,
+            n / 1000.0 AS amount
         FROM generate_series(1, 50000) n;
         SET statement_timeout = '20s'
     """)

@@ -17,6 +17,7 @@ TABLES = LOANS, BRANCHES, PAYMENTS = loan_book()
 NAMES = "loans", "branches", "payments"
 SOURCE, NAMED, FLAT = declared(*TABLES), named(*TABLES), joined(*TABLES)
 SMALL = {"features": FEATURES, "max_depth": 3}
+DERIVED = FEATURES[1:]
 BY_TIME = {"time": "applied"}
 same_frame = pd.testing.assert_frame_equal
 
@@ -47,8 +48,8 @@ def database(path=":memory:"):
     ("method", "options", "of_flat"),
     [
         (sqltree.train, {"preset": "tuned", "folds": 2}, BY_TIME),
-        (sqltree.train, {"algorithm": "c45", "weight": "v1", "features": FEATURES[1:]}, {}),
-        (sqltree.train, {"algorithm": "id3", "features": FEATURES[1:3]}, {}),
+        (sqltree.train, {"algorithm": "c45", "weight": "v1", "features": DERIVED}, {}),
+        (sqltree.train, {"algorithm": "id3", "features": DERIVED[:2]}, {}),
         (sqltree.train, {"preset": "rpart", "categorical": [COUNT]}, {}),
         (sqltree.train, {"folds": "customer", "where": f'"{COUNT}" > 5 AND v1 > 0.1'}, {}),
         (sqltree.train, {"by": "branch.region", "validation": 0.3}, BY_TIME),
@@ -169,10 +170,10 @@ def test_any_kind_of_source_is_a_part(model, files, tmp_path):
         [sqltree.table(name, at) for name, at in zip(NAMES, (path, str(path), path), strict=True)],
         [files[0], BRANCHES, sqltree.table("payments", connection)],
     ]
+    expected = FLAT[DERIVED].reset_index(drop=True)
     for parts in sources:
-        found = sqltree.train(declared(*parts), "y", **SMALL, prune="none")
-        same_frame(found.nodes, model.nodes)
-        assert model.predict(named(*parts)).tolist() == LOANS["y"].tolist()
+        found = sqltree.train(declared(*parts), "y", features=FEATURES, max_depth=0)
+        same_frame(found.explain(named(*parts), keep=DERIVED)[DERIVED], expected)
     assert sorted(connection.sql("SHOW TABLES").fetchall()) == sorted(zip(NAMES))
     for stranger in connection.table("loans"), sqltree.table("loans", path):
         with pytest.raises(UsageError, match="on one engine"):

@@ -84,7 +84,9 @@ class Case:
         past = [event for event in past if event[time] is not None and event[time] < cutoff]
         found = self._summaries(past, "")
         for words, span in self.windows.items():
-            found |= self._summaries([e for e in past if e[time] >= cutoff - span], f", last {words}")
+            found |= self._summaries(
+                [e for e in past if e[time] >= cutoff - span], f", last {words}"
+            )
         times = [event[time] for event in past]
         for word, pick in ("last", max), ("first", min):
             if isinstance(cutoff, date):

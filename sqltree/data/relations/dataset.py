@@ -7,65 +7,40 @@ from dataclasses import replace
 
 from sqltree.core.columns import Column, folded
 from sqltree.core.derivations import Derivation, Link
-from sqltree.core.errors import DataError, SqltreeError, UsageError
-from sqltree.core.options import Options
+from sqltree.core.errors import SqltreeError, UsageError
 from sqltree.data.dataset import Dataset
 from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.names import Names
 from sqltree.data.parsing.where import named_in
 from sqltree.data.relations.checks import Checks
-from sqltree.data.relations.choice.offer import History, Offer, offer
 from sqltree.data.relations.declared import Related
-from sqltree.data.relations.holdout import time_to_hold_out_by
-from sqltree.data.relations.links import declared_link, scoring_link
 from sqltree.data.relations.reading import Reader
 from sqltree.sql import Sql
 from sqltree.system.origin import Origin
 
 
 class RelatedDataset(Dataset):
-    """For a model, whose columns are `expected`, its `names` are only the subjects' own.
-
-    A model may do without a table, so the `failures` to open one wait until it is needed.
-    """
+    """Finds each name among the subjects' own columns and the derived features."""
 
     def __init__(
         self,
         declared: Related,
         subjects: FlatDataset,
         tables: Mapping[str, FlatDataset],
-        expected: Sequence[Column] | None,
-        failures: Mapping[str, SqltreeError],
+        checks: Checks,
     ) -> None:
         self._declared, self._subjects, self._tables = declared, subjects, tables
-        self._is_for_model, self._failures = expected is not None, failures
-        self._reader = Reader(subjects, tables)
-        self._checks = Checks(subjects, tables, self._is_for_model)
+        self._reader, self._checks = Reader(subjects, tables), checks
+        self._derived: dict[str, Derivation] = {}
+        self._absent: dict[str, SqltreeError] = {}  # the features whose tables are not here
         self.engine, self.label, self.slow_to_scan = subjects.engine, subjects.label, True
         self.origin = self._origin()
         self.names, self.row_labels = subjects.names, subjects.row_labels
         self.categories, self.orders = subjects.categories, dict(subjects.orders)
-        self.related = "; ".join(f"{name}: {table.label}" for name, table in tables.items())
-        known = {c.name: c.derivation for c in expected or () if c.derivation}
-        self._derived = {name: d for name, d in known.items() if d.link.table in tables}
-        self._absent = {
-            name: d.link.table for name, d in known.items() if name not in self._derived
-        }
-        self._links = {d.link.table: d.link for d in self._derived.values()}
-        self._links_now: dict[Link, Link] = {}
-        self._holdout: Options | None = None
-        self._offer: Offer | None = None
-        for name, part in tables.items():
-            table = declared.tables[name]
-            is_new_lookup = name not in self._links and table.on and not table.is_history
-            if is_new_lookup or not self._is_for_model:
-                self._links[name] = declared_link(name, table, part, subjects, declared.time)
-            if name in self._links and not self._links[name].is_history:
-                self._offer_cells(self._links[name])
-        if not self._is_for_model:
-            self._checks.links(self._links.values())
-            keys = (ours.name for link in self._links.values() for ours, _ in link.keys)
-            self.keys = frozenset([*keys, *map(subjects.find, filter(None, [declared.time]))])
+        self.related = "; ".join(
+            name if table.label == f"table {name!r}" else f"{name}: {table.label}"
+            for name, table in tables.items()
+        )
 
     def _origin(self) -> Origin:
         others = [table.origin for table in self._tables.values()]
@@ -86,36 +61,9 @@ class RelatedDataset(Dataset):
                 if name in table.orders:
                     self.orders = {**self.orders, feature: table.orders[name]}
 
-    def prepare(self, options: Options, target: str | None) -> Options:
-        if self._is_for_model:
-            return options
-        histories = [
-            History(link, self._declared.tables[name], self._tables[name])
-            for name, link in self._links.items()
-            if link.is_history
-        ]
-        if self._offer is None:
-            self._offer = offer(self, histories, options, target, self._declared.time)
-            self._derived |= {feature.name: feature for feature in self._offer.features}
-            self.names = (*self.names, *self._derived)
-            self.remarks = [*self.remarks, *self._offer.remarks]
-        return self._held_out(self._offer.applied(self, histories, options), target)
-
-    def _held_out(self, options: Options, target: str | None) -> Options:
-        """The first options settle it for all who learn from the same rows."""
-        if self._holdout is None:
-            self._checks.names(self._derived)
-            time = time_to_hold_out_by(self, self._declared.time, options, target)
-            self._holdout = replace(options, time=time)
-        return replace(options, time=self._holdout.time)
-
     def find(self, name: str) -> str:
-        if isinstance(name, str) and name in self._absent and not self._subjects.has(name):
-            table = self._absent[name]
-            raise self._failures.get(table) or DataError(
-                f"The model needs the table {table!r}, for {name!r}. Give it to related under "
-                "that name."
-            )
+        if isinstance(name, str) and name in self._absent:
+            raise self._absent[name]
         if self._is_derived(name):
             return name
         if self._subjects.has(str(name)) or not self._derived:
@@ -124,12 +72,7 @@ class RelatedDataset(Dataset):
         return Names(list(names), self.label, [], from_first_row=False).find(name)
 
     def has(self, name: str) -> bool:
-        found = (d for own, d in self._derived.items() if folded(own) == folded(name))
-        if (derivation := next(found, None)) is None:
-            return self._subjects.has(name)
-        return not derivation.column or self._tables[derivation.link.table].has(
-            derivation.column.name
-        )
+        return self._subjects.has(name) or folded(name) in map(folded, self._derived)
 
     def _is_derived(self, name: str) -> bool:
         return isinstance(name, str) and name in self._derived
@@ -216,14 +159,6 @@ class RelatedDataset(Dataset):
         return query
 
     def _linked(self, column: Column) -> Column:
-        """With a derivation only if it comes from a table here, by the link as it is now."""
-        if not self._is_derived(name := self.find(column.name)):
-            return replace(column, derivation=None)
-        derivation = column.derivation or self._derived[name]
-        if not self._is_for_model:
-            return replace(column, derivation=derivation)
-        if (known := derivation.link) not in self._links_now:
-            table, part = self._declared.tables[known.table], self._tables[known.table]
-            feature, time = replace(column, derivation=derivation), self._declared.time
-            self._links_now[known] = scoring_link(feature, table, part, self._subjects, time)
-        return replace(column, derivation=replace(derivation, link=self._links_now[known]))
+        """With a derivation if, and only if, it comes from a table here."""
+        derivation = self._derived.get(self.find(column.name))
+        return replace(column, derivation=derivation and (column.derivation or derivation))

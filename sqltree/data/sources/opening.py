@@ -12,8 +12,9 @@ from sqltree.core.errors import DataError, EngineError, SqltreeError
 from sqltree.core.options import Resources
 from sqltree.data.dataset import Dataset
 from sqltree.data.flat import FlatDataset
-from sqltree.data.relations.dataset import RelatedDataset
 from sqltree.data.relations.declared import Related
+from sqltree.data.relations.for_model import ForModel
+from sqltree.data.relations.for_training import ForTraining
 from sqltree.data.relations.links import by_known_names, columns_in
 from sqltree.data.sources.file_queries import with_files_opened
 from sqltree.data.sources.files import open_files
@@ -55,7 +56,10 @@ def open_source(
                     raise
                 failures[name] = error
         opener.hold_state()
-        yield RelatedDataset(source, subjects, tables, expected, failures)
+        if expected is None:
+            yield ForTraining(source, subjects, tables)
+        else:
+            yield ForModel(source, subjects, tables, expected, failures)
 
 
 class _Opener:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 from sqltree.core.errors import DataError, UsageError, notice
+from sqltree.core.fit import Fit
 from sqltree.core.options import Options, Resources
 from sqltree.core.tree import Draft, Tree, thaw
 from sqltree.data.dataset import TrainingData
@@ -42,16 +43,18 @@ def unreached(node_id: int) -> DataError:
 
 @contextmanager
 def rows_for(
-    tree: Tree,
+    fit: Fit,
     source: object,
     options: Options,
     resources: Resources,
     only: Sequence[int] | None = None,
 ) -> Iterator[TrainingData]:
     """A source read as the tree's columns. With `only`, the other features need not be there."""
+    tree = fit.tree
     needed = range(len(tree.features)) if only is None else only
     columns = [tree.features[position] for position in needed]
-    with open_source(source, resources, expected=[*tree.features, tree.target]) as dataset:
+    expected = [*tree.features, tree.target, *filter(None, [fit.exposure])]
+    with open_source(source, resources, expected=expected) as dataset:
         if only is not None:  # so few columns are cheap to copy, and the source is scanned once
             dataset.slow_to_scan = True
         data = labelled_data(dataset, columns, tree.target, options)

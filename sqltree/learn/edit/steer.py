@@ -61,7 +61,7 @@ def snip(fit: Fit, node_id: int) -> Fit:
 def refit(fit: Fit, source: object, where: str | None = None) -> Fit:
     options, root = _on_rows(fit.options, where), thaw(fit.tree.nodes)[0]
     used = sorted(tested_features([root]))
-    with rows_for(fit.tree, source, options.at_random, Resources(), used) as data:
+    with rows_for(fit, source, options.at_random, Resources(), used) as data:
         problem = pose_for_routing(data, options, [root])
         fit = _noted(fit, source, data, options, problem.work)
         recount(problem.work, problem.statistics, root)
@@ -80,7 +80,7 @@ def node_splits(
     fit: Fit, node_id: int, source: object, every: bool = False, where: str | None = None
 ) -> pd.DataFrame:
     node_id, options = checked_node(fit.tree, node_id), _on_rows(fit.options, where)
-    with rows_for(fit.tree, source, options.at_random, Resources()) as data:
+    with rows_for(fit, source, options.at_random, Resources()) as data:
         rows = _rows_at(fit.tree, node_id, data, options)
         return node_table(rows.problem, *rows.opened(), every)
 
@@ -91,7 +91,7 @@ def force_split(
     tree, options = fit.tree, _on_rows(fit.options, where)
     node_id, (position,) = checked_node(tree, node_id), _positions(tree, [feature])
     tests = [] if at is None else forcing.stated_tests(position, tree.features[position], at)
-    with rows_for(tree, source, options.at_random, Resources()) as data:
+    with rows_for(fit, source, options.at_random, Resources()) as data:
         rows = _rows_at(tree, node_id, data, options)
         problem, (partition, node) = rows.problem, rows.opened()
         if tests:
@@ -123,8 +123,8 @@ def grow_from(fit: Fit, node_id: int, source: object, **given: Any) -> Fit:
     options = amend(fit.options, given, validation_source=validation is not None)
     with (
         reporting(resources, "Growing") as update,
-        rows_for(tree, source, options, resources) as data,
-        validation_source(validation, tree.features, tree.target, options, resources) as held_out,
+        rows_for(fit, source, options, resources) as data,
+        validation_source(validation, data, options, resources) as held_out,
     ):
         problem, plan = pose_with_plan(data, _for_all_groups(tree, options), held_out is not None)
         root = Regrowth(tree, problem, plan, allowed, held_out).grow_from(node_id, update)

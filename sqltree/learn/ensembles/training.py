@@ -40,9 +40,7 @@ def fit_ensemble(
         if options.ensemble == "forest":
             fit, scored, left_out = grow_forest(data, options, deadline, update)
         else:
-            held_out = stack.enter_context(
-                validation_source(validation, data.features, data.target, options, resources)
-            )
+            held_out = stack.enter_context(validation_source(validation, data, options, resources))
             fit, scored = boost_trees(data, options, held_out, deadline, update)
             left_out = None
         origin = provenance(source, data, options, validation=held_out[0] if held_out else None)

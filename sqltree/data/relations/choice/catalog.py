@@ -99,7 +99,8 @@ class Catalog:
             with suppress(UsageError):
                 span = read_span("windows", (found[1] or "1") + found[2])
                 windows = [span.length] if span.length and not misfit(self.link, span) else []
-        return next((f for f in self._all(name, windows) if folded(f.name) == folded(name)), None)
+        alike = [f for f in self._all(name, windows) if folded(f.name) == folded(name)]
+        return min(alike, key=lambda f: f.name != name, default=None)  # levels may differ by case
 
     def _all(self, name: str, windows: Sequence[float]) -> Iterator[Derivation]:
         wide = replace(self, windows=windows, windows_are_given=True)

@@ -97,7 +97,9 @@ def _flat(function: Callable[..., None]) -> Callable[..., None]:
         with terminal.sql_log(show_sql):
             function(**arguments)
 
-    flat = [field for p in own for field in groups.get(p.name, [p])] + [_SHOW_SQL]
+    # Groups with a field of one name share the last one's flag.
+    by_name = {field.name: field for p in own for field in groups.get(p.name, [p])}
+    flat = [*by_name.values(), _SHOW_SQL]
     command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     command.__annotations__ = {p.name: p.annotation for p in flat}
     return command

@@ -1,6 +1,6 @@
 """The flags that several commands share: where the rows are, where the model is, and resources."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +9,7 @@ import typer
 import sqltree
 from sqltree import store
 from sqltree.cli.declaring import OptionFlags, flag, option_flag
+from sqltree.cli.relating import typed_tables
 from sqltree.core.decisions import with_positive
 from sqltree.core.declared_options import RESOURCES, options_of
 from sqltree.core.errors import UsageError
@@ -18,6 +19,7 @@ from sqltree.model import Model
 
 _CSV = "Reading CSV and Excel"
 _SERVER = "Reading from a database or Spark"
+_RELATED = "Related tables"
 _MODEL = "Stored model"
 
 Database = Annotated[
@@ -53,9 +55,30 @@ class _CsvFlags:
     sheet: Annotated[str | None, flag(_CSV, "NAME", "Which sheet of a workbook.")] = None
 
 
+_CSV_SETTINGS = [
+    "missing" if field.name == "missing_value" else field.name
+    for field in fields(_CsvFlags)
+    if field.name != "header"
+]
+_TIME = (
+    "The column of each row's time. Only earlier events of a --history count, and in training "
+    "the latest rows are held out."
+)
+_LOOKUP = (
+    "A table with one row for a key, as NAME=SOURCE,on=KEY. Repeat it. For a stored model, "
+    "NAME=SOURCE is enough."
+)
+_HISTORY = (
+    "A table of events, as NAME=SOURCE,on=KEY,time=COLUMN. Repeat it. After further commas: "
+    "windows=7d+90d, delay=1d or columns=a+b. Write on=OURS:THEIRS if the names differ."
+)
+
+
 @dataclass(frozen=True)
 class Data(_CsvFlags):
     """Where the rows are, and how to read them."""
+
+    _holds_out = False
 
     paths: Annotated[
         list[str] | None,
@@ -75,6 +98,13 @@ class Data(_CsvFlags):
         str | None,
         flag(_SERVER, "MASTER", "Read Parquet or a table through Spark, or sc://HOST:PORT."),
     ] = None
+    time: Annotated[str | None, flag(_RELATED, "COLUMN", _TIME)] = None
+    lookup: Annotated[list[str] | None, flag(_RELATED, "SPEC", _LOOKUP)] = None
+    history: Annotated[list[str] | None, flag(_RELATED, "SPEC", _HISTORY)] = None
+
+    @property
+    def is_related(self) -> bool:
+        return bool(self.lookup or self.history)
 
     def source(self) -> Any:
         source = self.optional_source()
@@ -85,18 +115,37 @@ class Data(_CsvFlags):
     def optional_source(self) -> Any:
         self._check()
         if self.table is not None:
-            return sqltree.table(self.table, self.connection())
+            return self._related(sqltree.table(self.table, self.connection()))
         if self.query is not None:
-            return sqltree.query(self.query, self.connection())
+            return self._related(sqltree.query(self.query, self.connection()))
         return self.files(self.paths) if self.paths else None
 
     def files(self, paths: list[str]) -> Any:
+        return self._related(self._files(paths, {}))
+
+    def _related(self, source: object) -> Any:
+        tables = typed_tables(self.lookup, self.history, _CSV_SETTINGS)
+        declared = {table.name: table.declared(self._beside) for table in tables}
+        return sqltree.related(source, time=self.time, **declared) if tables else source
+
+    def _beside(self, name: str, reading: dict[str, Any]) -> Any:
+        """A related table is a file where the rows come from files, and else a table there."""
+        if self.paths or self.connection() is None:
+            if reading and self.spark is not None:
+                raise UsageError(f"Spark reads {name} as Parquet. Drop {next(iter(reading))}.")
+            return self._files([name], reading)
+        if reading:
+            raise UsageError(f"{name} is a table, not a CSV file. Drop {next(iter(reading))}.")
+        return sqltree.table(name, self.connection())
+
+    def _files(self, paths: list[str], own: dict[str, Any]) -> Any:
         if self.spark is not None:
             return import_module("sqltree.engines.spark").read_parquet(self.spark, paths)
         paths = ["/dev/stdin" if path == "-" else path for path in paths]
         where = paths[0] if len(paths) == 1 else paths
-        reading = self._reading()
-        return sqltree.csv(where, **reading) if reading else where
+        if not (reading := self._reading() | own):
+            return where
+        return replace(sqltree.csv(where, **reading), shares_options=self.is_related and not own)
 
     def connection(self) -> Any:
         if self.spark is None:
@@ -118,8 +167,19 @@ class Data(_CsvFlags):
             raise UsageError("--connect needs --table or --query to say which rows to read.")
         if self.table is not None and self.connect is None and self.spark is None:
             raise UsageError("--table needs a database. Give --connect FILE_OR_URL.")
-        if self._reading() and (self.spark is not None or not self.paths):
+        if self.is_related and not (any(named) or self.paths):
+            raise UsageError("--lookup and --history need rows to relate to. Name a source too.")
+        if self.time is not None and not (self.is_related or self._holds_out):
+            raise UsageError("Here --time is only for related tables. Give --history, or drop it.")
+        has_files = self.paths or (self.is_related and self.connect is None)
+        if self._reading() and (self.spark is not None or not has_files):
             raise UsageError("The flags for reading CSV need a CSV file as the source. Drop them.")
+
+
+class LearningData(Data):
+    """For commands that have the option `time`, which shares its flag with related tables."""
+
+    _holds_out = True
 
 
 @dataclass(frozen=True)
@@ -175,6 +235,8 @@ class Training(OptionFlags, options=options_of("train")): ...
 def training_options(data: Data, flags: OptionFlags) -> dict[str, Any]:
     """The keyword arguments of training. A file to validate on is read as the source is."""
     options = flags.given()
+    if data.is_related:
+        options.pop("time", None)  # the source has it, and gives way to a folds column
     if isinstance(options.get("validation"), str):
         options["validation"] = data.files([options["validation"]])
     return options

@@ -11,6 +11,7 @@ from sqltree.cli.declaring import OptionFlags, flag
 from sqltree.cli.flags import (
     Data,
     Inspecting,
+    LearningData,
     Limits,
     Running,
     Splitting,
@@ -41,7 +42,7 @@ class NewModel:
     ] = False
 
     def make(
-        self, function: Callable[..., Any], flags: OptionFlags, data: Data, running: Running
+        self, function: Callable[..., Any], flags: OptionFlags, data: LearningData, running: Running
     ) -> None:
         if self.db is None and (self.name is not None or self.replace):
             raise UsageError("--name and --replace say how to store the model. Give --db too.")
@@ -63,7 +64,7 @@ class Bagging(OptionFlags, options=options_of("forest")): ...
 class Boosting(OptionFlags, options=options_of("boost")): ...
 
 
-def train(*, new: NewModel, training: Training, data: Data, running: Running) -> None:
+def train(*, new: NewModel, training: Training, data: LearningData, running: Running) -> None:
     """Grow a tree, print it, and store it if --db is given.
 
     \b
@@ -71,11 +72,12 @@ def train(*, new: NewModel, training: Training, data: Data, running: Running) ->
     sqltree train 'loans/*.parquet' --target bad --db models.duckdb --name risk
     sqltree train loans.csv --target bad --max-depth 4 --cost yes no 10
     sqltree train --connect postgresql://db/bank --table loans --target bad
+    sqltree train loans.csv --target bad --time day --history paid=paid.csv,on=id,time=day
     """
     new.make(sqltree.train, training, data, running)
 
 
-def forest(*, new: NewModel, bagging: Bagging, data: Data, running: Running) -> None:
+def forest(*, new: NewModel, bagging: Bagging, data: LearningData, running: Running) -> None:
     """Grow a random forest, describe it, and store it if --db is given.
 
     \b
@@ -85,7 +87,7 @@ def forest(*, new: NewModel, bagging: Bagging, data: Data, running: Running) -> 
     new.make(sqltree.forest, bagging, data, running)
 
 
-def boost(*, new: NewModel, boosting: Boosting, data: Data, running: Running) -> None:
+def boost(*, new: NewModel, boosting: Boosting, data: LearningData, running: Running) -> None:
     """Boost trees, describe the model, and store it if --db is given.
 
     \b
@@ -111,7 +113,7 @@ def compare(
     ] = None,
     format: Format = "text",
     comparing: Comparing,
-    data: Data,
+    data: LearningData,
     running: Running,
 ) -> None:
     """Cross-validate a constant, the tuned tree and boosting on the same folds.

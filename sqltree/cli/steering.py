@@ -11,6 +11,7 @@ from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import (
     Data,
+    LearningData,
     NodeId,
     Positive,
     Running,
@@ -118,7 +119,7 @@ def grow(
     node: NodeId,
     edit: Edit,
     training: Training,
-    data: Data,
+    data: LearningData,
     running: Running,
 ) -> None:
     """Grow on from a node. Options that are given override those of training.

@@ -28,6 +28,7 @@ _MENTION = re.compile(
 )
 # `missing` is an option of training too, so messages say which one they mean.
 _CSV_MISSING = re.compile(rf"the CSV option missing=({_QUOTED}) \(--missing-value\)")
+_RELATED = re.compile(r"sqltree\.related\(source, ([^=]+)=\.\.\.\)")
 _MISSING_VALUES = re.compile(rf"missing_values=(\{{(?:{_QUOTED}): \[(?:{_QUOTED}|[-+.\w]+)\]\}})")
 # An option whose name is a plain word is only known for one by the words around it.
 _OPTION_VERBS = re.compile(r" (must|needs|belongs|names|takes|prunes|cannot|again)\b|\[")
@@ -106,6 +107,7 @@ def with_flags(message: str, flags: Mapping[str, str]) -> str:
         return flags[name] if value in ("True", "") else f"{flags[name]} {plain}"
 
     message = _CSV_MISSING.sub(r"--missing-value \1", message)
+    message = _RELATED.sub(r"--lookup or --history \1=SOURCE", message)
     message = _MENTION.sub(spelled, message).replace("the CSV option --", "--")
     return _MISSING_VALUES.sub(_missing_flag, message)
 

@@ -35,8 +35,8 @@ class ForModel(RelatedDataset):
                 self._derived[column.name] = column.derivation
             elif not subjects.has(column.name):  # else it was worked out before
                 self._absent[column.name] = failures.get(table) or DataError(
-                    f"The model needs the table {table!r}, for {column.name!r}. Give it to related "
-                    "under that name."
+                    f"The model needs the table {table!r}, for {column.name!r}. Give "
+                    f"sqltree.related(source, {table}=...)."
                 )
         links = {derivation.link.table: derivation.link for derivation in self._derived.values()}
         for name, part in tables.items():

@@ -41,7 +41,7 @@ def declared_link(
 ) -> Link:
     if not table.on:
         raise UsageError(
-            f"Say how {name!r} is related: as a lookup or a history, with the key that it is `on`."
+            f"Training needs the key of {name!r}. Make it a lookup or a history with on=KEY."
         )
     keys = tuple(key_pair(name, subjects, ours, part, theirs) for ours, theirs in table.on)
     if not table.is_history or not (time or table.time):

@@ -26,7 +26,7 @@ def open_files(
     label = f"{len(files)} files" if source.paths[1:] else shown(os.fspath(source.paths[0]))
     first, has_types = files[0], files[0].format in ("parquet", "delta")
     kind = first.format.title()
-    if has_types and source != Files(source.paths):
+    if has_types and not source.shares_options and source != Files(source.paths):
         raise UsageError(f"{label} is {kind}, which takes no CSV options. Drop them.")
     if first.format in ("delta", "arff") and files[1:]:
         raise UsageError(f"Give one {kind} source at a time, not {label}.")

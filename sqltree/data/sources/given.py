@@ -26,6 +26,7 @@ class Files:
     paths: tuple[FilePath, ...]
     layout: Layout = field(default_factory=Layout)
     rules: TextRules = field(default_factory=TextRules)
+    shares_options: bool = False  # with other sources, so that these files may have no use for them
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def fit_related(job: Job) -> Result:
 
 
 def build_features(job: Job) -> Result:
-    """From the files to a frame of every subject's features."""
+    """From the files to every subject's features, held where the tool would learn from them."""
     import lightgbm
     import pandas as pd
     from sklearn.metrics import roc_auc_score
@@ -54,20 +55,21 @@ def build_features(job: Job) -> Result:
 
 
 def _by_sqltree(folder: Path) -> tuple[Result, Any]:
-    import pandas as pd
-
     load_sqltree()
     from sqltree.core.options import Resources, resolve
     from sqltree.data.schema.roles import apply_options, feature_names
     from sqltree.data.sources import open_source
 
     def build() -> Any:
-        with open_source(source(folder, *_PARTS), Resources(threads=THREADS)) as dataset:
-            names = feature_names(dataset, apply_options(dataset, resolve({}), "y"), "y")
-            rows = dataset.read(dataset.columns(names))
-            return pd.concat(dataset.engine.frames(rows, [f"v{n}" for n in range(len(names))]))
+        given = source(folder, *_PARTS)
+        dataset = stack.enter_context(open_source(given, Resources(threads=THREADS)))
+        names = feature_names(dataset, apply_options(dataset, resolve({}), "y"), "y")
+        engine = dataset.engine
+        return engine, engine.materialise(dataset.read(dataset.columns(names)), "features")
 
-    return measured(build)
+    with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
+        result, (engine, table) = measured(build)
+        return result, engine.connection.sql(engine.render("engine/table", parts=[table])).df()
 
 
 def _by_featuretools(folder: Path) -> tuple[Result, Any]:

@@ -80,8 +80,8 @@ class History(TableSteps):
     def _sum_or_mean(self, derivation: Derivation, cell: Sql, name: str) -> Sql:
         write, window = self.write, derivation.window
         scaled = write.scaled(cell, derivation.places)
-        whole = self._total(write.whole(scaled), window, name, "whole")
-        rest = self._total(write.rest(scaled), window, name, "rest")
+        whole = self._total(write.whole(scaled), window, name, "whole", is_count=False)
+        rest = self._total(write.rest(scaled), window, name, "rest", is_count=False)
         total = write.total(whole, rest, derivation.places)
         if derivation.summary == "sum":
             return total
@@ -90,9 +90,11 @@ class History(TableSteps):
     def _events(self, window: float | None) -> Sql:
         return self._total(self.write.call(_COUNT, Sql("*")), window, "events")
 
-    def _total(self, aggregate: Sql, window: float | None, *words: str) -> Sql:
+    def _total(
+        self, aggregate: Sql, window: float | None, *words: str, is_count: bool = True
+    ) -> Sql:
         measure = self._named(self._measures, aggregate, *words)
-        slot = self._named(self._slots, self._steps.slot_total(measure), "slot", *words)
+        slot = self._named(self._slots, self._steps.slot_total(measure, is_count), "slot", *words)
         running = self._so_far(_SUM, slot, *words)
         return self._read(self._totals, _SUM, running, window, self._steps.negated(running), *words)
 

@@ -134,8 +134,10 @@ def test_few_matches_are_told_and_new_customers_are_scored(model, by_region):
     names = [f"a{n}" for n in IDS]
     with pytest.warns(SqltreeWarning, match="keys of 1 row of .* only in case"):
         by_region.predict(related(loans(["A1", *names[1:]]), branch=branches(names)))
-    with pytest.raises(DataError, match=r"keys of 40 rows differ .* leading zeros"):
-        by_region.predict(related(loans([f"0{n}" for n in IDS]), branch=branches(IDS.astype(str))))
+    for form in "0{}", "{}.0":
+        subjects = loans([form.format(n) for n in IDS])
+        with pytest.raises(DataError, match=r"keys of 40 rows differ .* zeros"):
+            by_region.predict(related(subjects, branch=branches(IDS.astype(str))))
 
 
 @pytest.mark.parametrize("day", [date(2024, 3, 10), NOON.normalize(), "2024-03-10"])
@@ -210,6 +212,7 @@ def test_a_declaration_that_cannot_work_is_refused(source, message):
         ({"pay": lookup(payments(), "id")}, "as a history, not a lookup"),
         ({"pay": history(payments(), ["id", "amount"], "paid")}, r"by 1 key \('id'\), not 2"),
         ({"pay": history(payments(), "id", "paid", delay="1d")}, "without a delay"),
+        ({"pay": payments(at=None)}, "No event of 'pay' has a time"),
         ({"pay": payments(at=2024)}, "'paid' .* must hold timestamp values"),
     ],
 )

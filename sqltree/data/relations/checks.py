@@ -16,6 +16,7 @@ from sqltree.sql import Sql
 
 _FEW = 0.5  # of the subjects with a match
 _LARGEST_SUMMED = 9e18  # a 64-bit integer holds it
+_NO_EXAMPLE = {"ours": "missing keys", "theirs": "none"}
 _MICROSECONDS = {"date": DAY * 1e6}
 
 
@@ -89,7 +90,7 @@ class Checks:
 
         def example(of: str) -> str:
             rows = self._run("example", **sides, of=of)
-            return _in_words(link, rows[0], of != "ours") if rows else "none"
+            return _in_words(link, rows[0], of != "ours") if rows else _NO_EXAMPLE[of]
 
         self._float_keys(link, found["largest"])
         if found["repeated"] and not link.is_history:
@@ -100,13 +101,18 @@ class Checks:
             )
         if untimed := found["untimed"]:
             assert link.times
+            if untimed == found["theirs"]:
+                raise DataError(
+                    f"No event of {link.table!r} has a time in {link.times[1].name!r}, so none "
+                    "could count. Fill it in, or name another column as its time."
+                )
             notice(
                 f"{counted(untimed, 'event', 'events')} of {link.table!r} "
                 f"({percent(untimed / found['theirs'])}) without a time in "
                 f"{link.times[1].name!r} cannot be placed, and so will not count."
             )
         subjects, matched, near = found["ours"], found["matched"], found["near_ours"]
-        cause = "differ from the other table's only in case, padding or leading zeros"
+        cause = "differ from the other table's only in case, padding or zeros (007, 7.0)"
         if matched < _FEW * subjects:
             share = f"Only {percent(matched / subjects)}" if matched else "None"
             message = (

@@ -1,5 +1,5 @@
 {# One row on how the `keys` of the subjects (`ours`) and a related table (`theirs`) match. Rows are `near` if
-   they would match but for the case, padding or leading zeros of the `texts` among the keys. `largest` is the
+   they would match but for the case, padding or idle zeros of the `texts` among the keys. `largest` is the
    greatest size of those that are `floats`. #}
 {% from "data/relations/checks/by_key.sql" import by_key %}
 SELECT
@@ -24,7 +24,7 @@ FROM (
     FROM ({{ by_key(ours, theirs, keys, time) }}) AS by_key
     GROUP BY
     {% for key in keys %}
-        {% if key in texts %}trim(LEADING '0' FROM lower(trim({{ key }}))){% else %}{{ key }}{% endif %}
+        {% if key in texts %}trim(LEADING '0' FROM replace(lower(trim({{ key }})), '.0', '')){% else %}{{ key }}{% endif %}
         {{- "" if loop.last else "," }}
     {% endfor %}
 ) AS by_loose_key

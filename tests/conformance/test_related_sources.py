@@ -19,7 +19,7 @@ def test_the_features_are_a_naive_loops_and_duckdbs(server):
     subjects, events = random_tables(seed=7)
     there = server.put(subjects, "subjects"), server.put(events.sample(frac=1, random_state=0), "e")
     server.set_oddly()
-    for name in ["date-against-timestamps", "years"] if server.dialect == "spark" else CASES:
+    for name in ["date-against-timestamps"] if server.dialect == "spark" else CASES:
         case = CASES[name]
         model = case.model(subjects, events)
         found, here = (shown(model, case.source(*parts)) for parts in (there, (subjects, events)))

@@ -23,7 +23,7 @@ def test_the_features_are_a_naive_loops_whatever_the_order_of_rows(name):
     assert no_history["mean(e.amount)"].isna().all()
 
     shuffled = (frame.sample(frac=1, random_state=0) for frame in (subjects, events))
-    again = shown(model, case.source(*shuffled)).sort_index()
+    again = shown(model, case.source(*shuffled))
     pd.testing.assert_frame_equal(again, found, check_exact=True)
 
 

@@ -31,7 +31,7 @@ def random_tables(seed, n_subjects=60, n_events=500):
         return frame.assign(**{key: frame[key].mask(rng.random(n) < 0.04) for key in KEYS})
 
     subjects, events = table(n_subjects, 9), table(n_events, 8)
-    subjects["y"] = rng.random(n_subjects) < 0.5
+    subjects = subjects.assign(id=subjects.index, y=rng.random(n_subjects) < 0.5)
     amounts = np.round(rng.normal(5, 40, n_events), 2)
     odd = rng.choice([np.nan, np.inf, -np.inf, 0.0], n_events)
     events["amount"] = np.where(rng.random(n_events) < 0.15, odd, amounts)
@@ -131,8 +131,9 @@ CASES = {
 
 
 def shown(model, source):
-    """The features as the product works them out."""
-    return model.explain(source, keep=model.features)[model.features]
+    """The features as the product works them out, in the order of the ids."""
+    kept = model.explain(source, keep=["id", *model.features])
+    return kept.sort_values("id", ignore_index=True)[model.features]
 
 
 def check_features(found, expected):

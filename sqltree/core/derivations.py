@@ -41,6 +41,11 @@ class Link:
         """Whether the times are dates or timestamps, and not plain numbers."""
         return bool(self.times and self.times[1].kind in ("date", "timestamp"))
 
+    @property
+    def is_dated(self) -> bool:
+        """Whether the events have a date, and no time of day."""
+        return bool(self.times and self.times[1].kind == "date")
+
     def in_words(self, span: float) -> str:
         """Such as "30 days" or "hour", to follow the word "last"."""
         if not self.has_clock:

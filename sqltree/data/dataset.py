@@ -33,6 +33,9 @@ class Dataset(ABC):
         """Get ready to be learnt from; return the options with the source's own defaults."""
         return options
 
+    def review(self, data: TrainingData) -> None:  # noqa: B027
+        """Tell of what only this kind of source can have wrong in the rows to learn from."""
+
     @abstractmethod
     def find(self, name: str) -> str:
         """The column that a user means by `name`, or a DataError with the nearest one."""

@@ -38,6 +38,7 @@ def with_history(subjects, events, **options):
 def trained(source, options=COUNT):
     with warnings.catch_warnings():
         warnings.simplefilter("error", SqltreeWarning)
+        warnings.filterwarnings("ignore", ".* seems to hold the target")  # as these tables do
         return sqltree.train(source, "y", **options)
 
 

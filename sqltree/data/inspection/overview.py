@@ -11,9 +11,8 @@ from sqltree.core.columns import Column, Value
 from sqltree.core.options import Options, Resources, resolve
 from sqltree.core.values import as_text, positive_class, to_python
 from sqltree.data.dataset import NESTED, Dataset
-from sqltree.data.inspection import strength
 from sqltree.data.limits import FEW_VALUES, MAX_CLASSES, MAX_LEVELS, in_batches
-from sqltree.data.schema import doubts, levels
+from sqltree.data.schema import doubts, levels, strength
 from sqltree.data.schema.columns import read_columns
 from sqltree.data.schema.extremes import Extremes, find_extremes, likely_codes
 from sqltree.data.schema.features import as_feature, may_be_key, reason_to_leave
@@ -170,7 +169,9 @@ def _score(
         filtered=False,
         target_as_double=is_measured,
     )
-    drawn = engine.render("data/inspection/sampled", rows=labelled, share=_ROWS_TO_SCORE / present)
+    drawn = engine.render(
+        "data/schema/strength/sampled", rows=labelled, share=_ROWS_TO_SCORE / present
+    )
     sample, said = engine.materialise(drawn, "sample"), {}
     leak = f"predicts {target.column.name!r} almost perfectly on its own."
     for batch in in_batches(list(enumerate(profiles))):

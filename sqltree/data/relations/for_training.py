@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sqltree.core.options import Options
+from sqltree.data.dataset import TrainingData
 from sqltree.data.flat import FlatDataset
 from sqltree.data.relations.checks import Checks
 from sqltree.data.relations.choice.offer import History, Offer, offer
 from sqltree.data.relations.dataset import RelatedDataset
 from sqltree.data.relations.declared import Related
+from sqltree.data.relations.leaks import tell_of_leaks
 from sqltree.data.relations.links import declared_link
 
 
@@ -37,6 +39,9 @@ class ForTraining(RelatedDataset):
                 self._offer_cells(link)
         keys = (ours.name for link in links for ours, _ in link.keys)
         self.keys = frozenset([*keys, *map(subjects.find, filter(None, [declared.time]))])
+
+    def review(self, data: TrainingData) -> None:
+        tell_of_leaks(data)
 
     def prepare(self, options: Options, target: str | None) -> Options:
         """The first options settle the features and the holdout for all who share these rows."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sqltree.core.columns import Column, folded
-from sqltree.core.derivations import Link, table_column
+from sqltree.core.derivations import DAY, Link, table_column
 from sqltree.core.errors import DataError, UsageError
 from sqltree.core.figures import counted
 from sqltree.data.flat import FlatDataset
@@ -109,6 +109,11 @@ def _check_spans(link: Link, table: Table) -> None:
                 else ("numbers", "no unit, as in 7")
             )
             raise UsageError(f"The times of {link.table!r} are {held}: give its {option} {remedy}.")
+    if link.is_dated and any(span.length % DAY for span in table.windows or ()):
+        raise UsageError(
+            f"The times of {link.table!r} are dates, with no time of day: give its windows in "
+            "whole days, as in '1d'."
+        )
 
 
 def _check_as_trained(known: Link, table: Table, time: str | None) -> None:

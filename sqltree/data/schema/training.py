@@ -77,6 +77,7 @@ def training_data(
     if is_at_random:
         hint_at_holdout(rows, features | dict(enumerate(ids, len(candidates) + len(rows.roles))))
     data = _training_data(rows, features, label, totals["n_used"])
+    dataset.review(data)
     return data, options, [*_summary(data), *dataset.remarks]
 
 

@@ -12,7 +12,7 @@ from sqltree.core.columns import folded
 from sqltree.core.derivations import UNITS, Derivation, Link, Summary
 from sqltree.core.errors import UsageError
 from sqltree.data.relations.choice.survey import Categories, Numbers, Surveyed
-from sqltree.data.relations.choice.windows import for_extremes, misfit, unit_of
+from sqltree.data.relations.choice.windows import fits, for_extremes, unit_of
 from sqltree.data.relations.declared import read_span
 
 _BY_SIMPLICITY = ["count", "since_last", "since_first"]
@@ -98,7 +98,7 @@ class Catalog:
         if self.link.times and (found := re.fullmatch(r".*, last ([\d.]*) ?(\w*)\)", folded(name))):
             with suppress(UsageError):
                 span = read_span("windows", (found[1] or "1") + found[2])
-                windows = [span.length] if span.length and not misfit(self.link, span) else []
+                windows = [span.length] if fits(self.link, span) else []
         alike = [f for f in self._all(name, windows) if folded(f.name) == folded(name)]
         return min(alike, key=lambda f: f.name != name, default=None)  # levels may differ by case
 

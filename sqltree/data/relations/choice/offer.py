@@ -20,7 +20,7 @@ from sqltree.data.relations.choice.catalog import Catalog, complexity
 from sqltree.data.relations.choice.past import Past, Subjects, ties
 from sqltree.data.relations.choice.promise import early_scores, most_promising
 from sqltree.data.relations.choice.survey import Numbers, survey
-from sqltree.data.relations.choice.windows import chosen_windows, given_windows
+from sqltree.data.relations.choice.windows import chosen_windows
 from sqltree.data.relations.choice.wishes import Wishes
 from sqltree.data.relations.declared import Table
 from sqltree.data.schema.columns import read_columns
@@ -124,7 +124,7 @@ def _catalog(
     left_out: dict[str, str],
 ) -> Catalog:
     link, table, events = history
-    windows = given_windows(link, table.windows or ())
+    windows = [span.length for span in table.windows or ()]
     asked_for = {*map(events.find, table.columns or ()), *wishes.needed(link.table)}
     columns = _columns(history, wishes, target, asked_for, left_out)
     with ExitStack() as undo:

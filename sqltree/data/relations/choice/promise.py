@@ -73,6 +73,7 @@ def early_scores(
                 "data/relations/read",
                 steps=steps_to(names, engine.dialect, subjects.read),
                 columns=[*outputs, (Sql("target"), Sql(f"v{len(own)}"))],
+                named=[],
                 where=None,
                 in_order=False,
             )

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqltree.core.derivations import DAY, UNITS, Link
-from sqltree.core.errors import UsageError
 from sqltree.data.relations.choice.past import Rhythm
 from sqltree.data.relations.declared import Span
 from sqltree.data.relations.steps import ticks
@@ -19,7 +18,7 @@ _ROUND += [days * DAY for days in (1, 7, 30, 90, 365, 1095, 3650)]
 _FILLING = [5.0, 30.0, 5 * _MINUTE, 30 * _MINUTE, 3 * _HOUR, 12 * _HOUR]
 _FILLING += [days * DAY for days in (3, 14, 60, 180, 730, 1825, 7300)]
 _LONGEST = 0.8  # of the reach, beyond which a window says what the whole history does
-_LEAST_RANGE = 30  # from the shortest to the reach, since a burst of rare events tells much
+_LEAST_RANGE = 40  # from the shortest to the reach, since a burst of rare events tells much
 _ROUNDING = 1.5  # by which the shortest may fall short
 
 
@@ -31,7 +30,7 @@ def chosen_windows(link: Link, rhythm: Rhythm) -> list[float]:
     low, high = min(2 * gap, reach / _LEAST_RANGE) / _ROUNDING, reach * _LONGEST
     low = max(low, wait * (1 - 1e-9))  # a shorter one would be empty
     if link.has_clock:
-        low = max(low, DAY if _is_dated(link) else min(_HOUR, reach / 1000))
+        low = max(low, DAY if link.is_dated else min(_HOUR, reach / 1000))
     ladders = (_ROUND, _FILLING) if link.has_clock else (_numbers("13", high), _numbers("25", high))
     found, spare = ([span for span in ladder if low <= span <= high] for ladder in ladders)
     while spare and len(found) < _FEWEST:
@@ -50,22 +49,10 @@ def for_extremes(link: Link, windows: Sequence[float]) -> Sequence[float]:
     return (roundest if len(roundest) > 1 else windows)[:3][-2:]
 
 
-def given_windows(link: Link, spans: Iterable[Span]) -> list[float]:
-    for span in spans:
-        if fault := misfit(link, span):
-            raise UsageError(f"The times of the history {link.table!r} are {fault}.")
-    return [span.length for span in spans]
-
-
-def misfit(link: Link, span: Span) -> str | None:
-    """Why the history cannot have this window."""
-    if span.has_clock and not link.has_clock:
-        return "plain numbers. Give its windows as numbers in the same unit, such as [1, 3]"
-    if link.has_clock and not span.has_clock:
-        return f"dates or timestamps. Give its windows a unit, such as '{span.length:g}d'"
-    if _is_dated(link) and span.length % DAY:
-        return "dates, with no time of day. Give its windows in whole days, such as '1d'"
-    return None
+def fits(link: Link, span: Span) -> bool:
+    """Whether the history can have this window."""
+    is_whole = not (link.is_dated and span.length % DAY)
+    return span.length > 0 and span.has_clock == link.has_clock and is_whole
 
 
 def unit_of(link: Link, windows: Sequence[float]) -> float:
@@ -74,10 +61,6 @@ def unit_of(link: Link, windows: Sequence[float]) -> float:
         return 1.0
     shortest = min(windows, default=DAY)
     return next((size for size in UNITS.values() if size <= shortest), 1.0)
-
-
-def _is_dated(link: Link) -> bool:
-    return bool(link.times and link.times[1].kind == "date")
 
 
 def _numbers(digits: str, high: float) -> list[float]:

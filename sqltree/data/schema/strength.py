@@ -47,7 +47,11 @@ def for_classes(
     for event in events:
         bins: list[list[Row]] = [[] for _ in features]
         for row in engine.run(
-            "data/inspection/bins", sample=sample, features=features, event=event, few=FEW_VALUES
+            "data/schema/strength/bins",
+            sample=sample,
+            features=features,
+            event=event,
+            few=FEW_VALUES,
         ):
             bins[row["place"]].append(row)
         for own, found in zip(bins, scores, strict=True):
@@ -64,7 +68,9 @@ def for_classes(
 def for_numbers(
     engine: Engine, sample: Sql, features: Sequence[Feature], scale: float
 ) -> list[Strength]:
-    rows = engine.run("data/inspection/covariances", sample=sample, features=features, scale=scale)
+    rows = engine.run(
+        "data/schema/strength/covariances", sample=sample, features=features, scale=scale
+    )
     strengths = []
     smooth = _smooth(engine, sample, features, None)
     for row, leaks in zip(sorted(rows, key=lambda row: row["place"]), smooth, strict=True):
@@ -72,6 +78,15 @@ def for_numbers(
         r2 = min(row["covariance"] ** 2 / product, 1.0) if product else 0.0
         strengths.append(Strength({"r2": r2}, leaks))
     return strengths
+
+
+def giving_away(
+    engine: Engine, sample: Sql, features: Sequence[Feature], classes: Sequence[Value] | None
+) -> list[bool]:
+    """Only whether each feature leaks, in as few statements as will tell."""
+    if classes and len(classes) == 2:
+        return [own.leaks for own in for_classes(engine, sample, features, classes[1:], 2)]
+    return _smooth(engine, sample, features, len(classes) if classes else None)
 
 
 def _total(bins: Sequence[Row], name: str) -> float:
@@ -116,7 +131,7 @@ def _smooth(
 ) -> list[bool]:
     """Whether rows that are neighbours by each feature nearly always have the same target."""
     found = engine.run(
-        "data/inspection/neighbours",
+        "data/schema/strength/neighbours",
         sample=sample,
         features=features,
         regression=n_classes is None,

@@ -111,6 +111,7 @@ class Trained(Generic[State]):
     def predict_one(self, row: Mapping[str, Any]) -> Any:
         """The prediction for one row, in plain Python. An absent key is a missing value.
 
+        Features from related tables are not worked out: the row holds them by name.
         A model of a list of quantiles gives a dict, with a value for each.
         """
         return self._row_predictor.predict(row)
@@ -150,7 +151,7 @@ class Trained(Generic[State]):
     ) -> pd.DataFrame:
         """Per row, each feature's contribution to the prediction, and a tree's path.
 
-        `source` may be one row, as a mapping. `top=3` puts the three largest in words, as
+        `source` may be one row, as for `predict_one`. `top=3` puts the three largest in words, as
         `reason_1` to `reason_3`. `keep` names columns of the source to put first, or features of
         its related tables, whose values it then shows.
         `method` is "path", a tree's default, or "shap", an ensemble's. For classes, what is
@@ -281,6 +282,7 @@ class Trained(Generic[State]):
         *,
         name_case: Literal["exact", "upper", "lower"] | None = None,
         table: str | None = None,
+        tables: Mapping[str, str] | None = None,
     ) -> str:
         """One SQL expression over the feature columns or, given a `table`, a whole SELECT.
 
@@ -289,6 +291,8 @@ class Trained(Generic[State]):
         writes one WHEN per leaf, for trees too deep to nest. `name_case` is the case in which
         the database holds the names of columns that were created without quotes.
         Of several quantiles, `label` picks one, and the SELECT has them all.
+        The SELECT works out features from related tables, which have their declared names or
+        those in `tables`, such as {"payments": "core.payments"}. The expression takes them by name.
         """
         from sqltree.export.select import to_select
         from sqltree.export.sql import to_sql
@@ -296,7 +300,9 @@ class Trained(Generic[State]):
         if table is not None:
             if output not in ("prediction", "probability"):
                 raise UsageError("With table, the SELECT has every output. Drop output.")
-            return to_select(self._fit, table, dialect, label, flat, name_case)
+            return to_select(self._fit, table, tables, dialect, label, flat, name_case)
+        if tables is not None:
+            raise UsageError("tables are for a whole SELECT. Give table too: the rows to score.")
         return to_sql(self._fit, dialect, output, label, flat, name_case)
 
     def to_python(self) -> str:

@@ -7,3 +7,12 @@
 {% macro double_type() %}FLOAT64{% endmacro %}
 {% macro text_type() %}STRING{% endmacro %}
 {% macro number_in(text) %}SAFE_CAST({{ text }} AS FLOAT64){% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+CAST(unix_date({{ date }}) AS FLOAT64)
+{% endmacro %}
+{% macro exported_microseconds(moment) %}
+CAST(datetime_diff({{ moment }}, DATETIME '1970-01-01', MICROSECOND) AS FLOAT64)
+{% endmacro %}
+{% set partitions_by_doubles = false %}

@@ -28,3 +28,12 @@ CASE WHEN match({{ d.text(column) }}, '^[-+]?[.]?[0-9](.*[0-9.])?$|^(true|false)
 {% macro temporal(kind, text) %}
 {{ d.exported_time(text | literal) if kind == "time" else d.moment(kind, text | literal) }}
 {% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+toFloat64(toInt32({{ date }}))
+{% endmacro %}
+{% macro exported_microseconds(moment) %}
+toFloat64(toUnixTimestamp64Micro({{ moment }}))
+{% endmacro %}
+{% set renames_in_joins = true %}

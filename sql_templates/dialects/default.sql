@@ -72,11 +72,7 @@ unnest(ARRAY[{{ range(count) | join }}]) AS place, unnest(ARRAY[{{ expressions }
 {% endmacro %}
 {% macro interval(value) %}CAST({{ value }} AS INTERVAL){% endmacro %}
 {% macro seconds_of(duration) %}({{ d.microseconds_of(d.interval(duration)) }} / 1000000){% endmacro %}
-{% macro days_of(date) %}CAST({{ date }} - DATE '1970-01-01' AS {{ d.double_type() }}){% endmacro %}
 {% macro stored_timestamp(column) %}{{ d.microseconds_of(column) }}{% endmacro %}
-{% macro microseconds_of(moment) %}
-CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
-{% endmacro %}
 
 {# Scoring. An array of constant numbers of one `type`, or of the expressions in the call block.
    `at` and `element` look up a position, counted from 0. #}
@@ -138,6 +134,11 @@ CASE WHEN abs({{ d.double(column) }}) <= 1.7976931348623157e308 THEN {{ d.double
 {% macro exported_timestamp(column) %}{{ d.moment("timestamp", column) }}{% endmacro %}
 {% macro exported_time(column) %}{{ d.moment("time", column) }}{% endmacro %}
 {% macro exported_duration(column) %}{{ d.exported_number(column) }}{% endmacro %}
+{# Such a date or timestamp, counted from 1970. #}
+{% macro exported_days(date) %}CAST({{ date }} - DATE '1970-01-01' AS {{ d.double_type() }}){% endmacro %}
+{% macro exported_microseconds(moment) %}
+CAST(extract(epoch FROM {{ moment }}) * 1000000 AS {{ d.double_type() }})
+{% endmacro %}
 {# Whether timestamps and times are exported as microseconds, and not in their own types. #}
 {% set counts_microseconds = false %}
 {% set moment_types = {"date": "DATE", "timestamp": "TIMESTAMP", "time": "TIME"} %}
@@ -173,6 +174,11 @@ CASE WHEN lower({{ text }}) IN ('1', '1.0', 'true', 't', 'yes', 'y') THEN 1
 {# The sum of doubles that depends least on their order. #}
 {% set steady_sum = "sum" %}
 
+{# Whether a SELECT has a WINDOW clause, and a window may be partitioned by a double. #}
+{% set names_windows = true %}
+{% set partitions_by_doubles = true %}
+{# Whether, among several joins, `t.*` renames the columns that another table has too. #}
+{% set renames_in_joins = false %}
 {# Ends a SELECT of constants. #}
 {% macro no_table() %}{% endmacro %}
 {# The frame of the rows that have a lower value in a `column` of distinct ones. #}

@@ -38,3 +38,11 @@ subtime(CAST(regexp_replace({{ text }}, {{ zone }}, '') AS DATETIME(6)),
 CAST(CASE WHEN {{ d.has_offset(column) }} THEN {{ in_utc(d.text(column)) }}
     {{- " " }}WHEN {{ has_day(column) }} THEN {{ d.moment("timestamp", column) }} END AS DATETIME(6))
 {% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+CAST(datediff({{ date }}, '1970-01-01') AS DOUBLE)
+{% endmacro %}
+{% macro exported_microseconds(moment) %}
+CAST(timestampdiff(MICROSECOND, '1970-01-01', {{ moment }}) AS DOUBLE)
+{% endmacro %}

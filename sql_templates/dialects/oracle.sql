@@ -21,3 +21,11 @@ CASE WHEN abs({{ d.double(column) }}) < BINARY_DOUBLE_INFINITY THEN {{ d.double(
 {% endif %}
 {% endmacro %}
 {% set longest_list = 1000 %}
+
+{# Related tables. #}
+{% macro exported_microseconds(moment) %}
+CAST((trunc({{ moment }}) - DATE '1970-01-01') * 86400000000
+    + to_number(to_char({{ moment }}, 'SSSSSFF6')) AS BINARY_DOUBLE)
+{% endmacro %}
+{% macro no_table() %}FROM dual{% endmacro %}
+{% set names_windows = false %}

@@ -6,3 +6,9 @@
 {% macro double_type() %}DOUBLE PRECISION{% endmacro %}
 {% macro text_type() %}VARCHAR(MAX){% endmacro %}
 {% macro number_in(text) %}TRY_CAST(nullif(trim({{ text }}), '') AS DOUBLE PRECISION){% endmacro %}
+
+{# Related tables. #}
+{% macro exported_microseconds(moment) %}
+CAST(datediff(microsecond, TIMESTAMP '1970-01-01', {{ moment }}) AS DOUBLE PRECISION)
+{% endmacro %}
+{% set names_windows = false %}

@@ -5,3 +5,9 @@
 
 {# What a plain TIMESTAMP means is a setting of the session. #}
 {% set moment_types = {"date": "DATE", "timestamp": "TIMESTAMP_NTZ", "time": "TIME"} %}
+
+{# Related tables. #}
+{% macro exported_microseconds(moment) %}
+CAST(date_part(epoch_microsecond, {{ moment }}) AS DOUBLE)
+{% endmacro %}
+{% set names_windows = false %}

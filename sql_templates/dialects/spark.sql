@@ -95,6 +95,7 @@ CASE WHEN {{ d.is_iso_moment(text) }} THEN try_cast({{ text }} AS TIMESTAMP_NTZ)
 CAST(CAST(CAST({{ duration }} AS INTERVAL SECOND) AS DECIMAL(20, 6)) AS DOUBLE)
 {% endmacro %}
 {% macro days_of(date) %}CAST(unix_date({{ date }}) AS DOUBLE){% endmacro %}
+{% macro exported_days(date) %}{{ d.days_of(date) }}{% endmacro %}
 
 {% macro summable(value) %}CAST({{ value }} AS DECIMAL(20, 0)){% endmacro %}
 

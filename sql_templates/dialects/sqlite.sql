@@ -47,3 +47,8 @@ CASE WHEN {{ column }} GLOB '*:*[-+]??' THEN substr({{ column }}, -3) || ':00'
 {% macro exported_timestamp(column) %}{{ if_iso(column, d.clock_microseconds("''", column, 19)) }}{% endmacro %}
 {% macro exported_time(column) %}{{ d.clock_microseconds("'1970-01-01 '", column, 8) }}{% endmacro %}
 {% macro temporal(kind, text) %}{{ text | literal }}{% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+(julianday({{ date }}) - 2440587.5)
+{% endmacro %}

@@ -2,5 +2,6 @@
 
 {% set needs_translating = true %}
 {% set keeps_local_time = true %}
+{% set names_windows = false %}
 
 {% macro exported_boolean(column) %}{{ column }}{% endmacro %}

@@ -13,3 +13,12 @@ CASE WHEN typeof({{ column }}) LIKE '%zone'
     {{- " " }}THEN CAST(at_timezone(CAST({{ column }} AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS TIMESTAMP(6))
     {{- " " }}ELSE {{ d.moment("timestamp", column) }} END
 {% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+CAST(date_diff('day', DATE '1970-01-01', {{ date }}) AS DOUBLE)
+{% endmacro %}
+{% macro exported_microseconds(moment) %}
+(date_diff('second', TIMESTAMP '1970-01-01 00:00:00', date_trunc('second', {{ moment }})) * 1e6
+    + CAST(substr(CAST({{ moment }} AS VARCHAR), -6) AS DOUBLE))
+{% endmacro %}

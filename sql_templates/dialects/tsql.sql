@@ -26,3 +26,12 @@ CASE WHEN {{ d.text(column) }} LIKE '%[0-9a-zA-Z]%' THEN CAST({{ column }} AS BI
 {# A plain cast would drop an offset. A time without one gets +00:00. #}
 {% macro in_utc(column) %}switchoffset(CAST({{ column }} AS DATETIMEOFFSET), '+00:00'){% endmacro %}
 {% macro exported_timestamp(column) %}{{ d.moment("timestamp", in_utc(column)) }}{% endmacro %}
+
+{# Related tables. #}
+{% macro exported_days(date) %}
+CAST(datediff(day, CAST('19700101' AS DATE), {{ date }}) AS FLOAT)
+{% endmacro %}
+{% macro exported_microseconds(moment) %}
+CAST(datediff_big(microsecond, CAST('19700101' AS DATETIME2), {{ moment }}) AS FLOAT)
+{% endmacro %}
+{% set names_windows = false %}

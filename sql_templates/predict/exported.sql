@@ -3,6 +3,7 @@
    fails. Text that is no number is missing or an error, never a number. #}
 {% import "data/parsing/cells.sql" as cells %}
 {% import "data/parsing/spellings.sql" as spellings %}
+{% from "data/parsing/typed.sql" import unless %}
 {% from "predict/expressions.sql" import short_case %}
 
 {% macro measure(column, form, spelling) %}
@@ -47,4 +48,16 @@ CASE WHEN {% if is_text %}NOT ({{ is_text }}) OR {% endif %}{{ d.has_digit(colum
 {% for others, level in pairs %}{{ "CASE " if loop.first else "" }}WHEN lower({{ text }})
     {{- " " }}IN ({{ others | map("literal") | join }}) THEN {{ level | literal }} {% endfor %}
 {% if pairs %}ELSE {{ otherwise }} END{% else %}{{ otherwise }}{% endif %}
+{% endmacro %}
+
+{# For related tables, whose cells are joined and summed up, and not only compared with constants. #}
+{% macro of(table, column) %}{{ table }}.{{ column }}{% endmacro %}
+{% macro unless_blank(text, markers) %}{{ unless(text, ["''"] + markers | map("literal") | list) }}{% endmacro %}
+{% macro days(date) %}{{ d.exported_days(date) }}{% endmacro %}
+{% macro microseconds(moment) %}
+{{ moment if d.counts_microseconds else d.exported_microseconds(moment) }}
+{% endmacro %}
+{% macro by_name(expression) %}
+/* Takes the features of related tables as columns, by name. to_sql(table=...) reads the raw tables. */
+{{ expression }}
 {% endmacro %}

@@ -67,6 +67,12 @@ def ancestry(tree: Tree, node_id: int) -> Iterator[tuple[Split, int]]:
         node_id = parent_id
 
 
+def tested_above(tree: Tree, node_id: int) -> list[Column]:
+    """The features that lead a row to a node, from the root down and with surrogates."""
+    splits = [split for split, _ in ancestry(tree, node_id)][::-1]
+    return [tree.features[test.feature] for split in splits for test in split.tests]
+
+
 def condition(tree: Tree, node_id: int, max_levels: int | None = None) -> str:
     """The test that leads into a node, or nothing for the root."""
     above = ancestry(tree, node_id)

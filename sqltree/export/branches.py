@@ -24,8 +24,10 @@ class Branches(RowModel):
         spreading: Mapping[int, Sequence[Any]],
         readers: Mapping[str, CellReader],
         exposure: str | None,
+        derived: Sequence[str],
     ) -> None:
         super().__init__(recipe, spreading)
+        self._derived = derived
         self._trees, self._ends, self._readers, self._exposure = trees, ends, readers, exposure
 
     def apply(self, row: Mapping[str, Any]) -> int:
@@ -41,6 +43,11 @@ class Branches(RowModel):
         return float(value)
 
     def _cells(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        if self._derived and not any(name in row for name in self._derived):
+            raise ValueError(
+                f"The row has none of the features from related tables, such as "
+                f"{self._derived[0]!r}. Work them out first, and give None for a missing one."
+            )
         values = {name: read(row.get(name)) for name, read in self._readers.items()}
         return {name: math.nan if value is None else value for name, value in values.items()}
 

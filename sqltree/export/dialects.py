@@ -74,31 +74,38 @@ def destination(dialect: str) -> Destination:
     return Destination(name, "standard")
 
 
-def fitted_to(place: Destination, predictor: Predictor, name_case: str | None) -> Predictor:
-    """The predictor with its columns named as they are there, once it is known to work there."""
+def with_case(predictor: Predictor, name_case: str | None) -> Predictor:
+    """The predictor with its columns named as the database holds them."""
+    if name_case in (None, "exact"):
+        return predictor
+    features = tuple(
+        c if c.derivation else replace(c, name=in_case(c.name, name_case))
+        for c in predictor.features
+    )
+    trees = tuple(replace(tree, features=features) for tree in predictor.trees)
+    if exposure := predictor.exposure:
+        exposure = replace(exposure, name=in_case(exposure.name, name_case))
+    return replace(predictor, features=features, trees=trees, exposure=exposure)
+
+
+def check_readable(place: Destination, columns: Sequence[Column], name_case: str | None) -> None:
+    """Refuse, or tell of, what would go wrong when the SQL reads these columns there."""
     if name_case not in (None, "exact", "upper", "lower"):
         raise UsageError(f"name_case must be 'exact', 'upper' or 'lower', not {name_case!r}.")
-    _check_columns(place, predictor.inputs)
+    _check_columns(place, columns)
     if name_case is None and place.can.unquoted_case == "upper":
-        names = (column.name for column in predictor.inputs)
-        if name := next((name for name in names if _in_case(name, "upper") != name), None):
+        names = (column.name for column in columns)
+        if name := next((name for name in names if in_case(name, "upper") != name), None):
             notice(
                 f"The SQL names the column {name!r} exactly, but {place.name} calls it "
                 f"{name.upper()!r} if it was created without quotes. Give name_case='upper' for "
                 "that, or name_case='exact'."
             )
-    if name_case in (None, "exact"):
-        return predictor
-    features = tuple(replace(c, name=_in_case(c.name, name_case)) for c in predictor.features)
-    trees = tuple(replace(tree, features=features) for tree in predictor.trees)
-    if exposure := predictor.exposure:
-        exposure = replace(exposure, name=_in_case(exposure.name, name_case))
-    return replace(predictor, features=features, trees=trees, exposure=exposure)
 
 
-def _in_case(name: str, case: str | None) -> str:
+def in_case(name: str, case: str | None) -> str:
     """Any other name can only have been created in quotes."""
-    if not re.fullmatch(_PLAIN_NAME, name):
+    if case in (None, "exact") or not re.fullmatch(_PLAIN_NAME, name):
         return name
     return name.upper() if case == "upper" else name.lower()
 

@@ -18,7 +18,11 @@ _HEADING = '''"""A model of decision trees, exported by sqltree.
 
 It has predict(row), predict_proba(row) and, for a single tree, apply(row), which gives a node's id.
 A row maps the names in FEATURES to values. An absent key, None, NaN and infinities are missing.
-"""'''
+{}"""'''
+_DERIVED = """
+Those in DERIVED come from related tables, which this module does not read: a row must hold them
+by name, already worked out. The SELECT of to_sql(table=...) starts from the raw tables.
+"""
 _DEEPEST = 30  # Python allows 100 indents, so deeper nodes go on in a function of their own
 _LONGEST_ELIF = 10  # each elif nests too
 
@@ -36,23 +40,26 @@ def to_python(predictor: Predictor) -> str:
             elif node.split.missing == "spread":
                 spreading[node_id] = _shared_out(tree, node_id)
     exposure, features = predictor.exposure, predictor.inputs
+    derived = [column.name for column in features if column.derivation]
     constants = [
         f"_RECIPE = {predictor.recipe!r}",
         "CLASSES, QUANTILES = _RECIPE.classes, list(_RECIPE.quantiles)",
         f"EXPOSURE = {exposure and exposure.name!r}  # the key that multiplies the value",
         f"_TREES = [{', '.join(f'_node_{root}' for root in roots[:-1])}]",
         _mapping("FEATURES", {column.name: repr(column.kind) for column in features}),
+        f"DERIVED = {derived!r}  # the features that come from related tables",
         _mapping("_READERS", {column.name: repr(column.reader) for column in features}),
         "# Per node in which a row can end: the class probabilities, or the value.",
         _mapping("_ENDS", ends),
         "# Per node that shares out a row which it cannot place: each way on, and its share.",
         _mapping("_SPREAD", spreading),
-        "_MODEL = Branches(_RECIPE, _TREES, _ENDS, _SPREAD, _READERS, EXPOSURE)",
+        "_MODEL = Branches(_RECIPE, _TREES, _ENDS, _SPREAD, _READERS, EXPOSURE, DERIVED)",
         "predict, predict_proba = _MODEL.predict, _MODEL.predict_proba",
         *["apply = _MODEL.apply"] * bool(predictor.only_tree),
     ]
     copied = _copied(cell_reader, runtime, branches)
-    return "\n\n\n".join([_HEADING, *copied, *functions, "\n".join(constants)]) + "\n"
+    heading = _HEADING.format(_DERIVED if derived else "")
+    return "\n\n\n".join([heading, *copied, *functions, "\n".join(constants)]) + "\n"
 
 
 def _copied(*modules: ModuleType) -> list[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from sqltree.core.decisions import class_asked_for
@@ -16,11 +17,12 @@ from sqltree.core.rules import rule
 from sqltree.core.sketch import without_sketches
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
-from sqltree.data.sources import Stored
-from sqltree.export.dialects import Destination, destination
+from sqltree.export.dialects import Destination, check_readable, destination
 from sqltree.export.sql import formulas_for
+from sqltree.export.tables import MODEL_STEPS, related_steps, table_name
 from sqltree.predict.expressions import Part
 from sqltree.predict.formulas import Formulas
+from sqltree.predict.raw_tables import as_worked_out, raw_columns
 from sqltree.sql import Dialect, Sql, identifier, literal
 from sqltree.sql.quoting import comment
 from sqltree.sql.rendering import Macros
@@ -30,21 +32,30 @@ Columns = list[tuple[str, Part]]
 _READING = "Each feature as training read it, whatever the column's type. NULL is missing."
 _RULES = "The tree. Beside each leaf is its rule, with its training rows."
 _LONGEST_NAME = 50
+_REMARK_WIDTH = 96
 
 
 def to_select(
-    fit: AnyFit, table: str, dialect: str, label: Any, flat: bool, name_case: str | None
+    fit: AnyFit,
+    table: str,
+    tables: Mapping[str, str] | None,
+    dialect: str,
+    label: Any,
+    flat: bool,
+    name_case: str | None,
 ) -> str:
     """`prediction`, the `probability` of `label`, a tree's `node_id`, and what they come from."""
-    if not isinstance(table, str) or not table.strip(" ."):
-        raise UsageError(f"table must be a name, such as 'sales.loans', not {table!r}.")
     predictor, place = fit.predictor, destination(dialect)
-    formulas = formulas_for(predictor, place, flat, name_case)
+    check_readable(place, raw_columns(predictor), name_case)
+    rows = table_name(table, "table", place)
+    related = related_steps(predictor, rows, tables, place, name_case)
+    worked_out = as_worked_out(predictor, place.dialect)
+    formulas = formulas_for(worked_out, place, flat, name_case, around=bool(related))
     if predictor.quantiles and label is not None:
         raise UsageError("With table, the SELECT has every quantile. Drop label.")
     code = class_asked_for(fit, label)
     write, tree = Macros("export/select", place.dialect), predictor.only_tree
-    names = {feature: _read_name(predictor, feature) for feature in predictor.used_features}
+    names = {feature: _read_name(worked_out, feature) for feature in predictor.used_features}
     values = formulas.read_once({f: identifier(name, place.dialect) for f, name in names.items()})
     first: Columns = []
     if tree:
@@ -56,21 +67,28 @@ def to_select(
     else:
         own, then = _computed(predictor, formulas, code, write.by)
         first = own + first
-    if '"' not in table and (case := place.can.unquoted_case):
-        table = table.upper() if case == "upper" else table.lower()
-    parts = Stored(table, None, is_query=False).name_parts(place.dialect)
+    if related:
+        first = [(name, write.if_timed(x, related[-1].cutoffs)) for name, x in first]
+    read = zip(predictor.used_columns, names.values(), values, strict=True)
     steps = [
-        ("sqltree_read", _READING, list(zip(names.values(), values, strict=True))),
-        ("sqltree_scored", _RULES if tree else "The trees, combined.", first),
-        ("sqltree_answers", "The answers.", then),
+        (_READING, [(name, x) for c, name, x in read if not c.derivation]),
+        (_RULES if tree else "The trees, combined.", first),
+        ("The answers.", then),
     ]
-    written = [(name, comment(remark), columns) for name, remark, columns in steps if columns]
-    return place.finish(write.select(list(map(comment, _heading(fit, code))), parts, written))
+    named = zip(MODEL_STEPS, steps, strict=True)
+    written = [(name, comment(remark), columns) for name, (remark, columns) in named if columns]
+    heading = list(map(comment, _heading(fit, code)))
+    before = [
+        (s.name, map(comment, textwrap.wrap(s.remark, _REMARK_WIDTH)), s.query) for s in related
+    ]
+    return place.finish(write.select(heading, rows, before, written))
 
 
 def _read_name(predictor: Predictor, feature: int) -> str:
     """Some engines take only short, plain names, so the others are respelled and numbered."""
     name = predictor.features[feature].name
+    if predictor.features[feature].derivation:  # it is read already
+        return name
     plain = re.sub(r"\W", "_", name, flags=re.ASCII)[:_LONGEST_NAME]
     return f"read_{name}" if plain == name else f"read{feature}_{plain}"
 

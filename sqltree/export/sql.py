@@ -11,8 +11,9 @@ from sqltree.core.fit import AnyFit
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import quantile_place
 from sqltree.core.tree import Tree
-from sqltree.export.dialects import Destination, destination, fitted_to
-from sqltree.predict.expressions import Expressions
+from sqltree.export.dialects import Destination, check_readable, destination, with_case
+from sqltree.predict.exported import by_name
+from sqltree.predict.expressions import Expressions, Part
 from sqltree.predict.formulas import Formulas
 from sqltree.sql import Sql
 
@@ -32,7 +33,12 @@ def to_sql(
     if label is not None and output != "probability" and not predictor.quantiles:
         raise UsageError("label picks the class of output='probability'. Give that, or drop label.")
     place = destination(dialect)
-    formulas, finish = formulas_for(predictor, place, flat, name_case), place.finish
+    check_readable(place, predictor.inputs, name_case)
+    formulas = formulas_for(predictor, place, flat, name_case)
+
+    def finish(expression: Part) -> str:
+        return place.finish(by_name(expression, predictor.used_columns, place.dialect))
+
     if output == "node_id":
         if not predictor.only_tree:
             raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")
@@ -52,10 +58,11 @@ def to_sql(
 
 
 def formulas_for(
-    predictor: Predictor, place: Destination, flat: bool, name_case: str | None
+    predictor: Predictor, place: Destination, flat: bool, name_case: str | None, around: int = 0
 ) -> Formulas:
-    predictor = fitted_to(place, predictor, name_case)
-    nesting = place.nesting(predictor.used_columns)
+    """They leave room for so many more CASEs `around` them."""
+    predictor = with_case(predictor, name_case)
+    nesting = place.nesting(predictor.used_columns) - around
     if not predictor.only_tree:
         _check_ensemble_size(predictor)
         nesting -= _ENSEMBLE_NESTING + _SORTING_NESTING * bool(predictor.quantiles)

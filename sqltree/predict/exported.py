@@ -6,6 +6,7 @@ The column's type is not known in advance. An engine's own reader makes a BOOLEA
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqltree.core.cell_reader import MISSING_MARKERS, TRUTHS
@@ -30,11 +31,12 @@ class _Aliases:
     only_if_typed: bool = True  # else a text column's other spellings count too
 
 
-def exported_value(column: Column, dialect: Dialect) -> Sql:
+def exported_value(column: Column, dialect: Dialect, table: Sql | None = None) -> Sql:
     """The value that trees compare, NULL if it is missing. A date stays a date."""
     write, name = Macros("predict/exported", dialect), identifier(column.name, dialect)
+    name = write.of(table, name) if table else name
     if column.order:
-        level = exported_value(column.unranked, dialect)
+        level = exported_value(column.unranked, dialect, table)
         return Macros("data/parsing/cells", dialect).rank(level, column.order)
     if column.kind == "text":
         return write.category(name, column.reading.is_trimmed, _aliases(column))
@@ -59,6 +61,13 @@ def _typed_constant(kind: Kind, value: Value, dialect: Dialect) -> Sql:
     return literal(value, dialect)
 
 
+def by_name(expression: Sql | int, columns: Iterable[Column], dialect: Dialect) -> Sql | int:
+    """An expression over the `columns`, which says so if a raw table would lack some of them."""
+    if any(column.derivation for column in columns):
+        return Macros("predict/exported", dialect).by_name(expression)
+    return expression
+
+
 def is_intricate(column: Column) -> bool:
     """Whether reading it takes more than one CASE."""
     if column.kind != "text":
@@ -68,13 +77,13 @@ def is_intricate(column: Column) -> bool:
 
 
 def _form(column: Column) -> str:
-    """Integers may arrive as doubles, with NaN for missing."""
+    """Integers may arrive as doubles, with NaN for missing. A key has no levels, and is exact."""
     if column.reading.is_duration:
         return "duration"
     if column.kind != "integer":
         return column.kind
     exact = all(abs(int(level)) < _LARGEST_EXACT_INTEGER for level in column.levels or ())
-    return "number" if exact else "integer"
+    return "number" if exact and column.levels != () else "integer"
 
 
 def _aliases(column: Column) -> _Aliases:

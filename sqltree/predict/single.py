@@ -81,6 +81,15 @@ class RowPredictor(RowModel):
         matches = [key for key in others if folded(str(key)) == folded(name)]
         if len(matches) == 1:
             return row[matches[0]]
+        derived = [column.name for column in predictor.used_columns if column.derivation]
+        if name in derived and {*map(folded, derived)}.isdisjoint(
+            map(folded, map(str, row.keys()))
+        ):
+            raise DataError(
+                f"The row has none of the model's features from related tables, such as {name!r}. "
+                "One row takes them by name, with None for a missing one. To work them out from "
+                "the tables, give sqltree.related(...) to predict or explain."
+            )
         near = matches or difflib.get_close_matches(name, map(str, others), 1, _LIKELY_TYPO)
         if near:
             raise DataError(

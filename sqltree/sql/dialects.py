@@ -25,6 +25,7 @@ class Capabilities(Protocol):
     has_durations: bool
     keeps_local_time: bool
     ignores_trailing_spaces: bool
+    partitions_by_doubles: bool
 
 
 def capabilities(dialect: Dialect) -> Capabilities:

@@ -7,6 +7,7 @@ from sqltree.core.quantiles import prediction_names
 from sqltree.core.values import positive_class
 from sqltree.predict.exported import exported_value, typed_labels
 from sqltree.predict.query import scoring_query
+from sqltree.predict.raw_tables import as_worked_out, feature_steps, table_names
 from sqltree.sql import Sql, identifier, render
 
 
@@ -15,20 +16,30 @@ def macro_name(model: str) -> str:
 
 
 def macro_statement(fit: AnyFit, model: str) -> Sql:
-    predictor = fit.predictor
+    names = table_names(fit.predictor)
+    tables = {name: Sql(f"sqltree__{place}") for place, name in enumerate(names)}
+    subjects = render("store/macro_subjects", "duckdb")
+    steps = feature_steps(fit.predictor, "duckdb", subjects, tables)
+    predictor = as_worked_out(fit.predictor, "duckdb")
     values = [
-        (feature, exported_value(column, "duckdb"), column.kind == "date")
+        (feature, identifier(column.name, "duckdb"), False)
+        if column.derivation
+        else (feature, exported_value(column, "duckdb"), column.kind == "date")
         for feature, column in zip(predictor.used_features, predictor.used_columns, strict=True)
     ]
     exposure = predictor.exposure and exported_value(predictor.exposure, "duckdb")
-    rows = render("store/macro_rows", "duckdb", values=values, exposure=exposure)
-    return render(
-        "store/macro",
+    context = {"values": values, "exposure": exposure, "steps": steps, "is_related": bool(tables)}
+    rows = render("store/macro_rows", "duckdb", subjects=subjects, **context)
+    carried = [Sql("sqltree_inputs")]
+    carried += [Sql("sqltree_place"), Sql("sqltree_is_timed")] if tables else []
+    select = render(
+        "store/macro_select",
         "duckdb",
-        macro=macro_name(model),
-        scored=scoring_query(predictor, "duckdb", rows, [identifier("sqltree_inputs", "duckdb")]),
+        is_related=bool(tables),
+        scored=scoring_query(predictor, "duckdb", rows, carried),
         has_nodes=isinstance(fit, Fit),
         labels=typed_labels(predictor.target, "duckdb"),
         quantiles=prediction_names(predictor) if predictor.quantiles else [],
         positive=positive_class(predictor.target, fit.options.positive),
     )
+    return render("store/macro", "duckdb", macro=macro_name(model), select=select, tables=tables)

@@ -10,6 +10,7 @@ from sqltree.core import conditions, rules, values
 from sqltree.core.columns import Column
 from sqltree.core.fit import Pruning
 from sqltree.core.tree import Node, Split, Test, Tree
+from sqltree.predict.exported import by_name
 from sqltree.predict.expressions import Expressions
 from sqltree.sql import Dialect
 from sqltree.store.table_columns import Row
@@ -129,7 +130,7 @@ def _rules(tree: Tree, dialect: Dialect) -> Iterator[Row]:
     expressions = Expressions(tree, dialect, "exported")
     for node_id in tree.leaves:
         prediction, probability, value = _answer(tree, node_id, labels)
-        n = tree.nodes[node_id].stats.n
+        n, tested = tree.nodes[node_id].stats.n, conditions.tested_above(tree, node_id)
         yield {
             "node_id": node_id,
             "rule": rules.rule(tree, node_id),
@@ -138,7 +139,7 @@ def _rules(tree: Tree, dialect: Dialect) -> Iterator[Row]:
             "support": n / tree.nodes[0].stats.n,
             "confidence": probability,
             "value": value,
-            "predicate": str(expressions.predicate(node_id)),
+            "predicate": str(by_name(expressions.predicate(node_id), tested, dialect)),
         }
 
 

@@ -88,22 +88,23 @@ class ClickHouse(Destination):
     dialect = "clickhouse"
 
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.sources = folder, {}
 
     def sql(self, statement):
         import chdb
 
-        query = f"WITH t AS (SELECT * FROM {self.source}) {statement}"
+        tables = (f"{name} AS (SELECT * FROM {source})" for name, source in self.sources.items())
+        query = f"WITH {', '.join(tables)} {statement}"
         return json.loads(chdb.query(query, "JSONCompact").bytes())["data"]
 
-    def put(self, table):
+    def put(self, table, name="t"):
         from pyarrow import feather
 
-        feather.write_feather(table, path := self.folder / "t.arrow")
-        self.source = f"file('{path}', Arrow)"
+        feather.write_feather(table, path := self.folder / f"{name}.arrow")
+        self.sources[name] = f"file('{path}', Arrow)"
 
     def read_csv(self, path):
-        self.source = f"file('{path}', CSVWithNames)"
+        self.sources["t"] = f"file('{path}', CSVWithNames)"
 
 
 class MariaDB(Destination):
@@ -126,17 +127,19 @@ class MariaDB(Destination):
             cursor.execute(statement)
             return list(cursor.fetchall())
 
-    def put(self, table):
+    def put(self, table, name="t"):
         """It has no NaN or infinity, so they are loaded as NULL."""
         fields = [
             f"{identifier(field.name, 'mysql')} "
             + next(own for start, own in self.TYPES if str(field.type).startswith(start))
             for field in table.schema
         ]
-        self.sql(f"CREATE OR REPLACE TABLE t ({', '.join(fields)})")
+        self.sql(f"CREATE OR REPLACE TABLE {name} ({', '.join(fields)})")
         rows = [
             [None if str(cell) in ("nan", "inf", "-inf") else cell for cell in row.values()]
             for row in table.to_pylist()
         ]
         with self.connection.cursor() as cursor:
-            cursor.executemany(f"INSERT INTO t VALUES ({', '.join(['%s'] * len(fields))})", rows)
+            cursor.executemany(
+                f"INSERT INTO {name} VALUES ({', '.join(['%s'] * len(fields))})", rows
+            )

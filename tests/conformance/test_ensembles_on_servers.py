@@ -5,6 +5,7 @@ from dataclasses import astuple
 
 import pandas as pd
 import pytest
+from derived_features import with_derivations
 from random_ensembles import YEARS, check_exported, expected_outputs, random_ensemble, same
 from scoring import FEATURES, awkward_rows
 from servers import same_frame
@@ -54,6 +55,7 @@ def test_assessing_and_storing_an_ensemble(server):
     assert model.evaluate(source).log_loss == pytest.approx(model.evaluate(table).log_loss)
     same_frame(model.drift(source), model.drift(table))
     same_frame(*(model.permutation_importance(rows, sample=30) for rows in (source, table)))
+    model = with_derivations(model)
     model.save(server.connection, "m")
     assert sqltree.load(server.connection)._fit == model._fit
 

@@ -1,11 +1,23 @@
-"""A model of related tables is stored on every engine, and its SELECT runs on every dialect."""
+"""The SELECT of a model of related tables, on the servers."""
 
-from derived_features import model_with_every_detail
+import pytest
+from derived_features import TABLES, awkward_case, check_select
 
-import sqltree
+pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqltreeWarning")
 
 
-def test_a_server_stores_the_definitions(server):
-    model = model_with_every_detail()
-    model.save(server.connection, "m")
-    assert sqltree.load(server.connection, "m")._fit.tree == model._fit.tree
+def check(destination, links=tuple(TABLES)):
+    for name, table in awkward_case(links)[0].items():
+        destination.put(table, name)
+    check_select(destination.dialect, destination.sql, links)
+
+
+def test_the_select_equals_predict_on_a_server(server):
+    server.set_oddly()
+    # Spark takes seconds to plan each history.
+    check(server, ("read", "key") if server.dialect == "spark" else tuple(TABLES))
+
+
+@pytest.mark.parametrize("destination", ["clickhouse", "mariadb"])
+def test_the_select_equals_predict_elsewhere(destination, request):
+    check(request.getfixturevalue(destination))

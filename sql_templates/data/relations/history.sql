@@ -26,7 +26,7 @@ WHERE e.moment < c.latest
 {# One row per key and moment at which there were events. #}
 {% macro moments(events, cutoffs, keys, columns) %}
 SELECT
-  {{ "e.#" | each(keys) }},
+  {{ "e.# AS #" | each(keys) }},
   moment{% for name, aggregate in columns %},
   {{ aggregate }} AS {{ name }}{% endfor +%}
 {{ visible(events, cutoffs, keys) }}
@@ -45,8 +45,9 @@ SELECT
   {%- for _ in measures %},{{ "\n  " if loop.index0 % 12 == 0 else " " }}NULL{% endfor +%}
 FROM {{ cutoffs }}
 CROSS JOIN (
-{% for back in backs %}
-  {{ "" if loop.first else "UNION ALL " }}SELECT {{ loop.index0 }} AS edge, {{ back }} AS back{{ d.no_table() }}
+{% for back, remark in backs %}
+  {{ "" if loop.first else "UNION ALL " }}SELECT {{ loop.index0 }} AS edge, {{ back }} AS back
+    {{- " " }}{{ d.no_table() }} {{ remark }}
 {% endfor %}
 ) edges
 {% endmacro %}
@@ -85,18 +86,25 @@ SELECT
   {{ keys | join }}, cutoff, edge{% for name, expression in columns %},
   {{ expression }} AS {{ name }}{% endfor +%}
 FROM {{ slots }}
-WINDOW
-{% for name, frame in frames %}
-  {{ name }} AS (
-    PARTITION BY {{ keys | join }}{{ "" if frame.startswith(",") else " " }}{{ frame }}
-  ){{ "" if loop.last else "," }}
+{% for name, frame in frames if d.names_windows %}
+{{ "WINDOW\n" if loop.first else "" }}  {{ name }} AS {{ window(keys, frame) }}{{ "" if loop.last else "," }}
 {% endfor %}
 {% endmacro %}
-{% macro over(function, column, frame) %}{{ function }}({{ column }}) OVER {{ frame }}{% endmacro %}
+{% macro window(keys, frame) %}
+(
+    PARTITION BY {{ keys | join }}{{ "" if frame.startswith(",") else " " }}{{ frame }}
+  )
+{% endmacro %}
+{% macro over(function, column, name, keys, frame) %}
+{{ function }}({{ column }}) OVER {{ name if d.names_windows else window(keys, frame) }}
+{% endmacro %}
 {% macro so_far() %}ORDER BY slot DESC ROWS UNBOUNDED PRECEDING{% endmacro %}
 {# An extreme cannot be subtracted. But in blocks as long as the window, it is that of the cut-off's block so
    far, and of the block before from the window's `edge` on. No rounding may put those two in one block. #}
 {% macro block(edge, back) %}
+{{ block_number(edge, back) if d.partitions_by_doubles else d.whole_number(block_number(edge, back)) }}
+{% endmacro %}
+{% macro block_number(edge, back) %}
 CASE WHEN edge = {{ edge }} THEN floor(cutoff / {{ back }}) - 1
       ELSE floor(edge_moment / {{ back }}) END
 {% endmacro %}
@@ -120,6 +128,7 @@ FROM {{ running }}
 GROUP BY {{ keys | join }}, cutoff
 {% endmacro %}
 {% macro at_edges(function, now, edge, then) %}
-{{ function }}(CASE edge WHEN 0 THEN {{ now }}{% if edge %} WHEN {{ edge }} THEN {{ then }}{% endif %} END)
+{{ function }}(CASE edge WHEN 0 THEN {{ now }}
+    {%- if edge %}{{ "\n    " }}WHEN {{ edge }} THEN {{ then }}{% endif %} END)
 {% endmacro %}
 {% macro negated(column) %}-{{ column }}{% endmacro %}

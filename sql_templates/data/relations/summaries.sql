@@ -32,9 +32,9 @@
    sure to have come before. #}
 {% macro cutoff(time, factor, delay, divisor, is_dated) %}
 {{ "floor((" if is_dated else "" }}{{ time }}
-    {%- if factor != 1 %} * {{ factor | literal }}{% endif %}
-    {%- if delay %} - {{ delay | literal }}{% endif %}
-    {%- if is_dated %}) / {{ divisor | literal }}){% endif %}
+    {%- if factor != 1 %}{{ "\n    " }}* {{ factor | literal }}{% endif %}
+    {%- if delay %}{{ "\n    " }}- {{ delay | literal }}{% endif %}
+    {%- if is_dated %}{{ "\n    " }}) / {{ divisor | literal }}){% endif %}
 {% endmacro %}
 
 {# The `columns` (name, expression) of some `rows`, after all those that are `kept`. #}
@@ -55,5 +55,25 @@ LEFT JOIN {{ table }} {{ alias }}
     {% endfor %}
 {% endfor %}
 {% endmacro %}
+{# The `subjects` with the `columns` of the `joins`. Where their own would be renamed, the tables are joined
+   to their `ties` alone, which are the keys and cut-offs. #}
+{% macro joined(columns, subjects, alias, ties, joins) %}
+{% if d.renames_in_joins and joins[1:] %}
+SELECT
+  {{ "found.# AS #" | each(columns | map("first"), ",\n  ") }},
+  {{ alias }}.*
+FROM {{ subjects }} {{ alias }}
+LEFT JOIN (
+{{ select(columns, aliased(distinct(ties, subjects), alias), alias, joins) }}
+) found
+    {% for tie in ties %}
+  {{ "ON" if loop.first else "AND" }} found.{{ tie }} IS NOT DISTINCT FROM {{ alias }}.{{ tie }}
+    {% endfor %}
+{% else %}
+{{ select(columns, aliased(subjects, alias), alias, joins) }}
+{% endif %}
+{% endmacro %}
+{% macro distinct(columns, rows) %}(SELECT DISTINCT {{ columns | join }} FROM {{ rows }}){% endmacro %}
+{% macro remarked(remark, expression) %}{{ remark }}{{ "\n  " }}{{ expression }}{% endmacro %}
 {% macro of(table, column) %}{{ table }}.{{ column }}{% endmacro %}
 {% macro aliased(rows, alias) %}{{ rows }} {{ alias }}{% endmacro %}

@@ -14,7 +14,7 @@ from sqltree.sql.rendering import Macros
 
 _MICROSECONDS = 1e6
 _LONGEST_STEM = 40
-SUBJECTS = Sql("subjects")
+SUBJECTS, GIVEN = Sql("subjects"), Sql("given")  # the aliases of the rows that are `Read`
 _TAKEN = (
     "moment",
     "cutoff",
@@ -44,6 +44,7 @@ class Step(NamedTuple):
     name: Sql
     remark: str
     query: Sql
+    cutoffs: Sequence[Sql] = ()  # those of its columns that are NULL for a subject without a time
 
 
 def ticks(link: Link, span: float) -> float:
@@ -51,6 +52,16 @@ def ticks(link: Link, span: float) -> float:
     if not (link.times and link.has_clock):
         return span
     return span / DAY if link.times[1].kind == "date" else span * _MICROSECONDS
+
+
+def _cutoff_in_words(link: Link) -> str:
+    if not link.times:
+        return f" {link.table} has no time, so all its events count."
+    unit = {"date": " in days since 1970", "timestamp": " in microseconds since 1970"}
+    delay = f", less the {link.in_words(link.delay)} of its delay" if link.delay else ""
+    return (
+        f" For {link.table} that is {link.times[0].name}{unit.get(link.times[1].kind, '')}{delay}."
+    )
 
 
 class Names:
@@ -71,8 +82,11 @@ class Names:
 class Query:
     """Starts with the subjects, and what ties each to the tables: its keys and cut-offs."""
 
-    def __init__(self, dialect: Dialect, read: Read, links: Sequence[Link]) -> None:
-        self.dialect, self.read, self.names = dialect, read, Names(dialect, ["subjects", "e", "c"])
+    def __init__(
+        self, dialect: Dialect, read: Read, links: Sequence[Link], taken: Iterable[str] = ()
+    ) -> None:
+        self.dialect, self.read = dialect, read
+        self.names = Names(dialect, [SUBJECTS, *map(str.lower, taken)])
         self.write = Macros("data/relations/summaries", dialect)
         self.steps: list[Step] = []
         self.joins: list[Join] = []
@@ -90,6 +104,7 @@ class Query:
             time = link.times and values[len(keys) + times.index(link.times[0])]
             columns.append((name, self._cutoff(link, time) if time else literal(1, dialect)))
         remark = "The rows to score, with their keys, and the time before which events count."
+        remark += "".join(map(_cutoff_in_words, self.cutoffs))
         select = self.write.select(columns, self.write.aliased(rows, SUBJECTS), SUBJECTS)
         self.subjects = self.add("subjects", remark, select)
 
@@ -123,7 +138,7 @@ class TableSteps:
         columns = list(zip([*self.keys, *self.cells.values()], values, strict=False))
         if link.is_history:
             columns.append((Sql("moment"), values[-1] if times else literal(0, query.dialect)))
-        select = self.write.select(columns, self.write.aliased(rows, Sql("given")), None)
+        select = self.write.select(columns, self.write.aliased(rows, GIVEN), None)
         self.rows = query.add(link.table, f"The table {link.table}, as training read it.", select)
 
     def join(self, table: Sql, alias: Sql, *others: tuple[Sql, Sql]) -> None:

@@ -9,12 +9,14 @@ from sqltree.core.columns import Column
 from sqltree.core.derivations import Derivation, Link, table_column
 from sqltree.data.relations.steps import SUBJECTS, Named, Query, TableSteps, ticks
 from sqltree.sql import Sql, literal
+from sqltree.sql.quoting import comment
 from sqltree.sql.rendering import Macros
 
 _SUM, _COUNT, _MAX, _MIN = map(Sql, ("sum", "count", "max", "min"))
 _REMARKS = {
     "cutoffs": "Each key, with each time for which its past is wanted.",
     "moments": "The events by key and moment. Sums are kept exact, as wholes and trillionths.",
+    "timeline": "Among them, the edges of the windows.",
     "slots": "Each edge, with the events since the edge before it, and strictly before its own.",
     "running": "Running totals at each edge.",
     "totals": "A window's total is that at the cut-off, less that at the window's edge.",
@@ -138,7 +140,8 @@ class History(TableSteps):
     def _run(
         self, sweep: _Sweep, function: Sql, slot: Sql, frame: Sql, how: str, *words: str
     ) -> Sql:
-        over = self._steps.over(function, slot, self._named(sweep.frames, frame, how))
+        name = self._named(sweep.frames, frame, how)
+        over = self._steps.over(function, slot, name, self.keys, frame)
         return self._named(sweep.running, over, *words, how)
 
     def _read(
@@ -165,16 +168,18 @@ class History(TableSteps):
     def _add_steps(self) -> None:
         query, link, keys, steps, of = self.query, self.link, self.keys, self._steps, self.write.of
         last = self._moment(_MAX) if self._reads_last else None
-        spans = (f", {n} is {link.in_words(w)} before" for n, w in enumerate(self._edges) if n)
-        edges = f"Among them, the edges of the windows: 0 is the cut-off{''.join(spans)}."
 
         def add(name: str, select: Sql) -> Sql:
-            return query.add(f"{link.table}_{name}", _REMARKS.get(name, edges), select)
+            return query.add(f"{link.table}_{name}", _REMARKS[name], select)
 
         own_keys, cutoff = [query.keys[ours] for ours, _ in link.keys], query.cutoffs[link]
         cutoffs = add("cutoffs", steps.cutoffs(query.subjects, keys, own_keys, cutoff))
         moments = add("moments", steps.moments(self.rows, cutoffs, keys, _listed(self._measures)))
-        measures, backs = list(self._measures.values()), list(map(self._back, self._edges))
+        measures = list(self._measures.values())
+        backs = [
+            (self._back(span), comment(f"last {link.in_words(span)}" if span else "the cut-off"))
+            for span in self._edges
+        ]
         timeline = add("timeline", steps.timeline(moments, cutoffs, keys, measures, backs))
         slots = add("slots", steps.slots(timeline, keys, _listed(self._slots), bool(last)))
         for sweep in filter(lambda sweep: sweep.readings, (self._totals, self._peaks)):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqltree.core.cell_reader import Reading
 from sqltree.core.columns import Column, folded
-from sqltree.core.conditions import ancestry
+from sqltree.core.conditions import ancestry, tested_above
 from sqltree.core.figures import count
 from sqltree.core.fit import Fit
 from sqltree.core.secrecy import without_secrets
@@ -38,8 +38,7 @@ def counting_queries(fit: Fit, node_ids: Sequence[int]) -> Iterator[tuple[str, s
     # The predicate reads text by itself, but the other conditions need their columns parsed.
     parsed = {c.name: _cell(c) for c in (*plain, tree.target, *filtered) if c.reading.spelling}
     for node_id, predicate in zip(node_ids, predicates(tree, node_ids), strict=True):
-        splits = [split for split, _ in ancestry(tree, node_id)][::-1]
-        tested = [tree.features[test.feature].name for split in splits for test in split.tests]
+        tested = [column.name for column in tested_above(tree, node_id)]
         query = render(
             "display/count_rows",
             "duckdb",

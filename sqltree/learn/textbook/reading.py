@@ -11,6 +11,7 @@ from sqltree.core.columns import Column, Value, folded
 from sqltree.core.errors import DataError, EngineError, UsageError
 from sqltree.core.options import Options, Resources
 from sqltree.data.dataset import Dataset, TrainingData
+from sqltree.data.relations.declared import Related
 from sqltree.data.sources import Files, Stored
 from sqltree.data.sources.frames import FRAME
 from sqltree.data.sources.given import as_paths
@@ -51,6 +52,11 @@ class Node:
 
 def in_place(source: object) -> object:
     """The source, to be read where it lies whenever DuckDB can."""
+    if isinstance(source, Related):
+        raise UsageError(
+            "The short query reads one flat table, not related ones. For the splits of a node, "
+            "train on them and call model.splits; for the SQL of the features, to_sql(table=...)."
+        )
     if isinstance(source, str | os.PathLike | list | tuple):
         source = Files(as_paths(source))
     if not isinstance(source, Files):

@@ -24,7 +24,8 @@ FROM (
     FROM ({{ by_key(ours, theirs, keys, time) }}) AS by_key
     GROUP BY
     {% for key in keys %}
-        {% if key in texts %}trim(LEADING '0' FROM replace(lower(trim({{ key }})), '.0', '')){% else %}{{ key }}{% endif %}
+        {% if key in texts %}trim(LEADING '0' FROM replace(lower(trim({{ key }})), '.0', ''))
+        {%- else %}{{ key }}{% endif %}
         {{- "" if loop.last else "," }}
     {% endfor %}
 ) AS by_loose_key

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Shown, ShownDepth
+from sqltree.cli.relating import typed_tables
 from sqltree.cli.tabular import as_csv
 from sqltree.core.decisions import with_positive
 from sqltree.core.errors import UsageError
@@ -30,6 +31,10 @@ _FORMAT_BY_SUFFIX = {
 _PICTURES = ("dot", "mermaid", "svg", "png")
 
 ExportFormat = Literal["sql", "python", "json", "dot", "mermaid", "svg", "png", "rules"]
+_Tables = Annotated[
+    list[str] | None,
+    flag(_SQL, "NAME=TABLE", "With --table, where a related table is, if not under its name."),
+]
 Kind = Literal["tree", "importance", "pruning", "history", "dependence"]
 
 
@@ -75,6 +80,8 @@ def export(
     table: Annotated[
         str | None, flag(_SQL, "NAME", "Write a whole, commented SELECT from this table.")
     ] = None,
+    lookup: _Tables = None,
+    history: _Tables = None,
     stored: Shown,
 ) -> None:
     """Write a model as SQL, Python, JSON, a graph, a picture, or rules in CSV.
@@ -96,6 +103,11 @@ def export(
         raise UsageError(
             f"--dialect, --yields, --label, --flat, --name-case, --table shape SQL, not {chosen}."
         )
+    related = typed_tables(lookup, history, ())
+    if related and (table is None or any(each.settings for each in related)):
+        raise UsageError(
+            "Here --lookup and --history take only NAME=TABLE, and need --table: the rows to score."
+        )
     if chosen not in _PICTURES and max_depth is not None:
         raise UsageError(f"--max-depth shortens pictures, not {chosen}. Prune the model instead.")
     if chosen not in ("svg", "png") and (kind not in (None, "tree") or feature is not None):
@@ -115,13 +127,17 @@ def export(
         is_of_class = label is not None and not model._fit.predictor.quantiles
         wanted = yields or ("probability" if is_of_class else "prediction")
         label = positive if label is None and (wanted == "probability" or table) else label
-        _write(
-            model.to_sql(
-                dialect or "duckdb", wanted, label, flat, name_case=name_case, table=table
-            ),
-            output,
-            model,
+        tables = {each.name: each.source for each in related} or None
+        sql = model.to_sql(
+            dialect or "duckdb",
+            wanted,
+            label,
+            flat,
+            name_case=name_case,
+            table=table,
+            tables=tables,
         )
+        _write(sql, output, model)
     else:
         _write(_as_text(model, chosen, max_depth), output, model)
 

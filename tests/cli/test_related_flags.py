@@ -69,6 +69,14 @@ def test_flags_for_csv_reach_every_text_file_and_a_table_may_have_its_own(tmp_pa
     assert scores(tmp_path / "loans.parquet", "--delimiter", "~", *tables) == EXPECTED
 
 
+def test_the_export_takes_the_tables_names():
+    tables = ["--table", "loans", "--lookup", "branch=branches", "--history", "pay=main.paid"]
+    sql = run("export", "--db", "m.duckdb", *tables).out
+    with duckdb.connect("bank.duckdb") as db:
+        assert list(db.sql(sql).df().sort_values("id").prediction) == list(IS_BAD * 1)
+    assert "need --table" in refused("export", "--db", "m.duckdb", *tables[2:])
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -93,6 +93,21 @@ def test_subjects_of_one_moment_are_held_out_at_random():
     assert not {"applied", "customer", "b"} & set(model.features)
 
 
+def test_compare_makes_as_many_folds_as_there_are_later_snapshots():
+    quarters = LOANS.assign(applied=LOANS["applied"].dt.to_period("Q").dt.start_time)
+    stump = {"stump": partial(sqltree.train, max_depth=1, prune="none")}
+    found = sqltree.compare(declared(quarters, *TABLES[1:]), "y", stump, features=FEATURES)
+    assert "later rows, by 'applied'" in found.attrs["summary"]
+    assert found.attrs["summary"].endswith("over 3 folds.")
+
+
+def test_id3_leaves_out_the_summaries_that_it_cannot_split_on():
+    with pytest.warns(sqltree.SqltreeWarning, match="only C4.5 and CART"):
+        model = sqltree.train(SOURCE, "y", algorithm="id3", exclude=["v1"], max_depth=1)
+    assert {"branch.region", "count(pay, last 30 days)"} <= set(model.features)
+    assert LARGEST not in model.features
+
+
 WHERE = f""""branch.opened" > DATE '2020-04-01' AND "{COUNT}" > 3 AND v1 > 0.1"""
 ROUTES = {
     "predict": lambda model, rows: model.predict(rows).to_frame(),
@@ -155,6 +170,10 @@ def test_mistakes_with_names_are_explained(model):
             model.evaluate(NAMED, where=where)
     with pytest.raises(DataError, match="both a column of the frame and a feature"):
         sqltree.train(declared(FLAT, BRANCHES, PAYMENTS), "y")
+    with pytest.raises(UsageError, match="no source on its own"):
+        model.predict(sqltree.lookup(BRANCHES, "b"))
+    shouting = named(LOANS, BRANCHES.rename(columns=str.upper), PAYMENTS)
+    assert len(model.evaluate(shouting, by="Branch.Region")) == 4
     with pytest.raises(UsageError, match="is a number"):
         sqltree.train(SOURCE, "y", ordinal={COUNT: [1, 0]})
 
@@ -200,6 +219,9 @@ def test_a_file_of_predictions_has_the_subjects_columns_and_replaces_no_table(mo
     for file in files:  # the stump reads no branches
         with pytest.raises(UsageError, match="is an input"):
             model.prune(2).predict_to(named(*files), file)
+    unreadable = sqltree.csv(files[1], skip=99)
+    with pytest.raises(UsageError, match="may hold data"):
+        model.prune(2).predict_to(named(files[0], unreadable, files[2]), files[1])
     assert [file.read_bytes() for file in files] == before
 
 

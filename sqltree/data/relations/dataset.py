@@ -45,6 +45,7 @@ class RelatedDataset(Dataset):
     def _origin(self) -> Origin:
         others = [table.origin for table in self._tables.values()]
         hides_files = any(each.hides_files for each in (self._subjects.origin, *others))
+        hides_files |= len(others) < len(self._declared.tables)  # one did not open
         return replace(self._subjects.origin.including(others), hides_files=hides_files)
 
     def _offer_cells(self, link: Link) -> None:
@@ -52,10 +53,11 @@ class RelatedDataset(Dataset):
         table, on = self._tables[link.table], self._declared.tables[link.table].on
         keys = [theirs for _, theirs in on] or [theirs.name for _, theirs in link.keys]
         left_out = {*map(folded, keys), *map(folded, table.row_labels)}
+        known = set(map(folded, self._derived))  # as a model spells them
         for name in table.names:
-            if folded(name) not in left_out:
-                derivation = Derivation(link, "value", Column(name, "text"))
-                self._derived.setdefault(feature := derivation.name, derivation)
+            derivation = Derivation(link, "value", Column(name, "text"))
+            if folded(name) not in left_out and folded(feature := derivation.name) not in known:
+                self._derived[feature] = derivation
                 if name in table.categories:
                     self.categories |= {feature}
                 if name in table.orders:

@@ -41,6 +41,10 @@ def reason_to_leave(column: Column, spread: levels.Spread, options: Options) -> 
     """Why a categorical column is no feature, unless the user asked for it."""
     if not spread.present and not options.keeps_every_feature:
         return EMPTY
+    is_summary = column.derivation and column.derivation.link.is_history
+    is_too_varied = spread.distinct > level_limit(column, options) == FEW_VALUES
+    if is_summary and is_too_varied and options.features is None:
+        return f"it has more than {FEW_VALUES} values, which only C4.5 and CART can split on"
     is_sure = spread.rows >= _ROWS_TO_BE_SURE and spread.distinct > _ROWS_TO_BE_SURE / 2
     is_key = is_sure and column.kind == "text" and may_be_key(column, spread, options)
     return IDENTIFIER if is_key else None

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from sqltree.core.columns import Column
-from sqltree.core.errors import DataError, EngineError, SqltreeError
+from sqltree.core.errors import DataError, EngineError, SqltreeError, UsageError
 from sqltree.core.options import Resources
 from sqltree.data.dataset import Dataset
 from sqltree.data.flat import FlatDataset
-from sqltree.data.relations.declared import Related
+from sqltree.data.relations.declared import Related, Table
 from sqltree.data.relations.for_model import ForModel
 from sqltree.data.relations.for_training import ForTraining
 from sqltree.data.relations.links import by_known_names, columns_in
@@ -39,6 +39,11 @@ def open_source(
 ) -> Iterator[Dataset]:
     """Open any source in the engine where it lives. `expected` are a model's columns."""
     with ExitStack() as stack:
+        if isinstance(source, Table):
+            raise UsageError(
+                "A lookup or history is no source on its own. Give it a name in "
+                "sqltree.related(source, name=...)."
+            )
         opener = _Opener(source, resources, stack)
         if not isinstance(source, Related):
             dataset = opener.open(0, expected or ())

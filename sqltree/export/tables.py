@@ -13,6 +13,7 @@ from sqltree.data.sources import Stored
 from sqltree.export.dialects import Destination, in_case
 from sqltree.predict.raw_tables import feature_steps, raw_columns, table_names
 from sqltree.sql import Sql
+from sqltree.sql.quoting import holds_variable
 from sqltree.sql.rendering import Macros
 
 MODEL_STEPS = ("sqltree_read", "sqltree_scored", "sqltree_answers")
@@ -22,6 +23,8 @@ def table_name(name: object, argument: str, place: Destination) -> Sql:
     """A name as a user would write it there, with any schema."""
     if not isinstance(name, str) or not name.strip(" ."):
         raise UsageError(f"{argument} must be a name, such as 'sales.loans', not {name!r}.")
+    if holds_variable(name, place.dialect, place.name):
+        raise UsageError(f"Spark SQL takes part of the name {name!r} for a variable. Give another.")
     if '"' not in name and (case := place.can.unquoted_case):
         name = name.upper() if case == "upper" else name.lower()
     parts = Stored(name, None, is_query=False).name_parts(place.dialect)

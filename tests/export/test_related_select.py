@@ -111,6 +111,14 @@ def test_a_dialect_that_is_not_run_parses_and_gets_raw_names_in_its_case(dialect
     assert ("\nWINDOW" in sql) == (dialect in ("bigquery", "trino"))
 
 
+def test_bigquery_is_refused_a_key_that_it_cannot_partition_by():
+    rows = pd.DataFrame({"k": [0.5, 1.5] * 5, "y": ["a", "b"] * 5})
+    source = sqltree.related(rows, past=sqltree.history(rows[["k"]][:1], "k"))
+    model = sqltree.train(source, "y", prune="none")
+    with pytest.raises(sqltree.UsageError, match="running totals by the key 'k'"):
+        model.to_sql("bigquery", table="t")
+
+
 def test_names_from_a_stored_model_stay_text():
     model = model_with_every_detail()
     names = {f.derivation.link.table for f in model._fit.tree.features[1:]}
@@ -129,6 +137,7 @@ def test_names_from_a_stored_model_stay_text():
         ({"table": "t", "tables": {"payments": None}}, r"tables\['payments'\] must be a name"),
         ({"table": "t", "tables": ["payments"]}, "tables must map"),
         ({"tables": {"payments": "p"}}, "Give table too"),
+        ({"table": "t", "tables": {"branch": "${x}"}, "dialect": "spark"}, "for a variable"),
         ({"table": "t", "dialect": "teradata"}, "not written for teradata"),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from loan_book import COUNT, FEATURES, LARGEST, declared, joined, loan_book, named
-from naive_histories import CASES, check_features, random_tables, shown
+from naive_histories import CASES, RANDOM_TABLES, check_features, shown, worked_out
 from servers import same_frame
 
 import sqltree
@@ -16,43 +16,46 @@ NAMES = "loans", "branches", "payments"
 
 
 def test_the_features_are_a_naive_loops_and_duckdbs(server):
-    subjects, events = random_tables(seed=7)
+    subjects, events = RANDOM_TABLES
     there = server.put(subjects, "subjects"), server.put(events.sample(frac=1, random_state=0), "e")
     server.set_oddly()
     for name in ["date-against-timestamps"] if server.dialect == "spark" else CASES:
-        case = CASES[name]
-        model = case.model(subjects, events)
-        found, here = (shown(model, case.source(*parts)) for parts in (there, (subjects, events)))
-        check_features(found, case.features(subjects, events))
+        model, here, expected = worked_out(name)
+        found = shown(model, CASES[name].source(*there))
+        check_features(found, expected)
         pd.testing.assert_frame_equal(found, here, check_exact=True)
 
 
-def test_a_server_learns_duckdbs_model(server):
-    tables = list(map(server.put, TABLES, NAMES))
-    options = {"features": FEATURES, "max_depth": 1, "prune": "none"}
-    if server.dialect == "postgres":  # Spark takes seconds for each level and fold
-        options = {"max_depth": 3, "folds": 2, "where": f'"{COUNT}" > 1'}
-    there, here = (sqltree.train(declared(*parts), "y", **options) for parts in (tables, TABLES))
+def check_same_model(parts, **options):
+    there, here = (sqltree.train(declared(*each), "y", **options) for each in (parts, TABLES))
     same_frame(there.nodes, here.nodes)
     assert there.features == here.features
     assert there.provenance["fingerprint"] == here.provenance["fingerprint"]
     assert there.importance.idxmax() == LARGEST
+    return there
+
+
+def test_postgres_learns_duckdbs_model(postgres):
+    tables = list(map(postgres.put, TABLES, NAMES))
+    check_same_model(tables, max_depth=3, folds=2, where=f'"{COUNT}" > 1')
+
+
+@pytest.mark.xdist_group("spark")
+def test_spark_learns_duckdbs_model_and_scores_a_frame_of_subjects_as_a_frame(spark):
+    _, *tables = map(spark.put, TABLES, NAMES)
+    parts = spark.connection.table("loans"), *tables
+    model = check_same_model(parts, features=["branch.region", LARGEST], max_depth=1, prune="none")
+    scored = model.predict(named(*parts))
+    assert scored.columns == [*TABLES[0], "prediction"]
+    expected = TABLES[0].assign(prediction=model.predict(joined(*TABLES)))
+    columns = ["customer", "b", "v1", "prediction"]
+    found = scored.select(columns).collect()
+    assert sorted(found) == sorted(expected[columns].itertuples(index=False, name=None))
 
 
 @pytest.fixture(scope="module")
 def model():
     return sqltree.train(declared(*TABLES), "y", features=FEATURES, max_depth=3, prune="none")
-
-
-@pytest.mark.xdist_group("spark")
-def test_a_spark_frame_of_subjects_comes_back_as_one(spark, model):
-    *_, payments = map(spark.put, TABLES, NAMES)
-    frames = spark.connection.table("loans"), spark.connection.table("branches")
-    scored = model.predict(named(*frames, payments))
-    assert scored.columns == [*TABLES[0], "prediction"]
-    rows = scored.select("y", "prediction").collect()
-    assert [row["prediction"] for row in rows] == [row["y"] for row in rows]
-    assert len(rows) == len(TABLES[0])
 
 
 def test_postgres_scores_in_a_read_only_session_and_makes_views(postgres, model, tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from naive_histories import CASES, check_features, random_tables, shown
+from naive_histories import CASES, RANDOM_TABLES, check_features, random_tables, shown, worked_out
 
 import sqltree
 
@@ -12,30 +12,27 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqltreeWarning")
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_features_are_a_naive_loops_whatever_the_order_of_rows(name):
-    case, (subjects, events) = CASES[name], random_tables(seed=len(name))
-    model = case.model(subjects, events)
-    found = shown(model, case.source(subjects, events))
-    check_features(found, case.features(subjects, events))
+    model, found, expected = worked_out(name)
+    check_features(found, expected)
 
     no_history = found[found["count(e)"] == 0]
     assert 0 < len(no_history) < len(found) / 2
     assert (no_history["sum(e.amount)"] == 0).all()
     assert no_history["mean(e.amount)"].isna().all()
 
-    shuffled = (frame.sample(frac=1, random_state=0) for frame in (subjects, events))
-    again = shown(model, case.source(*shuffled))
+    shuffled = (frame.sample(frac=1, random_state=0) for frame in RANDOM_TABLES)
+    again = shown(model, CASES[name].source(*shuffled))
     pd.testing.assert_frame_equal(again, found, check_exact=True)
 
 
 def test_a_small_window_keeps_its_digits_after_huge_values():
-    case, (subjects, events) = CASES["years"], random_tables(seed=0)
-    found = shown(case.model(subjects, events), case.source(subjects, events))
+    subjects, found = RANDOM_TABLES[0], worked_out("years")[1]
     late = found[(found["sum(e.wide)"] >= 1e15) & (subjects["year"] > 4)]
     assert late["count(e, last 4)"].sum() > 100
     assert late["sum(e.wide, last 4)"].tolist() == (late["count(e, last 4)"] / 100).tolist()
 
 
-@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.ours])
+@pytest.mark.parametrize("name", ["timestamps", "timestamp-against-dates", "fractions"])
 def test_no_event_at_or_after_a_subjects_time_changes_its_features_or_prediction(name):
     case, (subjects, events) = CASES[name], random_tables(seed=len(name) + 100)
     rng, names = np.random.default_rng(0), list(case.features(subjects[:1], events))

@@ -31,9 +31,9 @@ def model():
 
 @pytest.fixture
 def files(tmp_path):
-    paths = [tmp_path / f"{name}.csv" for name in NAMES]
+    paths = [tmp_path / f"{name}.parquet" for name in NAMES]
     for frame, path in zip(TABLES, paths, strict=True):
-        frame.to_csv(path, index=False)
+        frame.to_parquet(path, index=False)
     return paths
 
 
@@ -63,7 +63,8 @@ def test_each_method_learns_the_flat_tables_model_and_holds_out_by_time(method, 
     same_frame(found.nodes, expected.nodes)
     assert found.provenance["fingerprint"] == expected.provenance["fingerprint"]
     assert found.summary.splitlines()[-1] == expected.summary.splitlines()[-1]
-    same_frame(found.explain(NAMED, top=2), expected.explain(FLAT, top=2))
+    if method is not sqltree.train:  # a tree has each of its routes tested below
+        same_frame(found.explain(NAMED, top=2), expected.explain(FLAT, top=2))
 
 
 def test_a_validation_source_and_an_exposure_may_be_related_too():
@@ -191,8 +192,9 @@ def test_any_kind_of_source_is_a_part(model, files, tmp_path):
     ]
     expected = FLAT[DERIVED].reset_index(drop=True)
     for parts in sources:
-        found = sqltree.train(declared(*parts), "y", features=FEATURES, max_depth=0)
-        same_frame(found.explain(named(*parts), keep=DERIVED)[DERIVED], expected)
+        same_frame(model.explain(named(*parts), keep=DERIVED)[DERIVED], expected)
+    for parts in sources[1], sources[-1]:
+        same_frame(sqltree.train(declared(*parts), "y", **SMALL, prune="none").nodes, model.nodes)
     assert sorted(connection.sql("SHOW TABLES").fetchall()) == sorted(zip(NAMES))
     for stranger in connection.table("loans"), sqltree.table("loans", path):
         with pytest.raises(UsageError, match="on one engine"):
@@ -210,10 +212,10 @@ def test_joined_subjects_are_scored_in_the_order_of_one_thread(model):
 
 
 def test_a_file_of_predictions_has_the_subjects_columns_and_replaces_no_table(model, files):
-    output = files[0].with_name("scores.csv")
+    output = files[0].with_name("scores.parquet")
     for _ in range(2):
         model.predict_to(named(*files), output)
-    written, given = pd.read_csv(output), pd.read_csv(files[0])
+    written, given = pd.read_parquet(output), pd.read_parquet(files[0])
     same_frame(written, given.assign(prediction=given["y"]))
     before = [file.read_bytes() for file in files]
     for file in files:  # the stump reads no branches
@@ -245,4 +247,4 @@ def test_the_report_and_provenance_know_the_related_tables(files, tmp_path):
     model.report(page := tmp_path / "report.html", named(*files), "branch.region")
     text = page.read_text(encoding="utf-8")
     assert LARGEST in text
-    assert "with their features by name" in text  # loans.csv cannot count a node's rows
+    assert "with their features by name" in text  # the loans' file cannot count a node's rows

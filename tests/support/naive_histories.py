@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -54,11 +55,6 @@ class Case:
         spans = {"windows": [*self.windows.values()], "delay": self.delay} if self.ours else {}
         past = sqltree.history(events, self.on, self.theirs, columns=self.columns, **spans)
         return sqltree.related(subjects, time=self.ours, e=past)
-
-    def model(self, subjects, events):
-        """One leaf that knows every summary, and so can show them."""
-        names = list(self.features(subjects[:1], events))
-        return sqltree.train(self.source(subjects, events), "y", features=names, max_depth=0)
 
     def features(self, subjects, events):
         records = _records(events)
@@ -128,6 +124,17 @@ CASES = {
     "fractions": Case("clock", "clock", {"0.3": 0.3, "0.7": 0.7}, 0.1),
     "no-time": Case(None, None, {}, on=tuple(KEYS)),
 }
+
+
+RANDOM_TABLES = random_tables(seed=7)
+
+
+@cache
+def worked_out(name):
+    """A leaf that knows every summary of a case, what it shows on DuckDB, and the loop's values."""
+    source, expected = CASES[name].source(*RANDOM_TABLES), CASES[name].features(*RANDOM_TABLES)
+    model = sqltree.train(source, "y", features=list(expected), max_depth=0, prune="none")
+    return model, shown(model, source), expected
 
 
 def shown(model, source):

@@ -179,6 +179,8 @@ CASE WHEN lower({{ text }}) IN ('1', '1.0', 'true', 't', 'yes', 'y') THEN 1
 {% set partitions_by_doubles = true %}
 {# Whether, among several joins, `t.*` renames the columns that another table has too. #}
 {% set renames_in_joins = false %}
+{# Ends a wide SELECT, so that the planner does not try each of its expressions after a later join. #}
+{% macro planned_apart() %}{% endmacro %}
 {# Ends a SELECT of constants. #}
 {% macro no_table() %}{% endmacro %}
 {# The frame of the rows that have a lower value in a `column` of distinct ones. #}

@@ -79,6 +79,7 @@ CASE WHEN {{ d.has_offset(column) }} THEN {{ d.microseconds_of(zoned(column)) }}
 {% macro zoned(column) %}CAST({{ column }} AS TIMESTAMPTZ){% endmacro %}
 {% macro exported_duration(column) %}{{ d.seconds_of(column) }}{% endmacro %}
 
+{% macro planned_apart() %}OFFSET 0{% endmacro %}
 {% set steady_sum = "fsum" %}
 {# Numbering rows takes one thread, but up to a million such ids are joined much faster than rowids. #}
 {% macro id_column(is_numbered) %}

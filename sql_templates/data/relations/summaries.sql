@@ -75,5 +75,7 @@ LEFT JOIN (
 {% endmacro %}
 {% macro distinct(columns, rows) %}(SELECT DISTINCT {{ columns | join }} FROM {{ rows }}){% endmacro %}
 {% macro remarked(remark, expression) %}{{ remark }}{{ "\n  " }}{{ expression }}{% endmacro %}
+{% macro planned_apart(query) %}{{ query }}
+{{ d.planned_apart() }}{% endmacro %}
 {% macro of(table, column) %}{{ table }}.{{ column }}{% endmacro %}
 {% macro aliased(rows, alias) %}{{ rows }} {{ alias }}{% endmacro %}

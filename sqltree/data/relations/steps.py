@@ -14,6 +14,7 @@ from sqltree.sql.rendering import Macros
 
 _MICROSECONDS = 1e6
 _LONGEST_STEM = 40
+_MANY_CELLS = 50  # DuckDB plans a join of 90 in a second, and of 200 in 18, unless they are apart
 SUBJECTS, GIVEN = Sql("subjects"), Sql("given")  # the aliases of the rows that are `Read`
 _TAKEN = (
     "moment",
@@ -139,6 +140,7 @@ class TableSteps:
         if link.is_history:
             columns.append((Sql("moment"), values[-1] if times else literal(0, query.dialect)))
         select = self.write.select(columns, self.write.aliased(rows, GIVEN), None)
+        select = self.write.planned_apart(select) if len(wanted) > _MANY_CELLS else select
         self.rows = query.add(link.table, f"The table {link.table}, as training read it.", select)
 
     def join(self, table: Sql, alias: Sql, *others: tuple[Sql, Sql]) -> None:

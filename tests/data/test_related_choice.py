@@ -131,6 +131,14 @@ def test_options_name_a_historys_columns():
         chosen(tables, exclude="orders.amont")
 
 
+def test_a_unit_is_told_once_under_the_columns_own_name():
+    events = orders(price=lambda rng, n: [f"${x}" for x in rng.integers(1, 99, n)])
+    with notices() as told:
+        sqltree.train(source(customers(), events, windows=[]), "y", **STUMP)
+    (message,) = told
+    assert message.startswith("Column 'orders.price' is read as numbers, without their unit")
+
+
 def test_a_named_feature_exists_whatever_would_be_chosen():
     names = ["max(orders.amount, last 45 days)", "share(orders.gift = false, last hour)"]
     names += ["hours since last(orders)"]

@@ -48,12 +48,16 @@ def about_codes(column: Column, extremes: Extremes) -> Iterator[str]:
         yield f"holds {text}, which looks like a code.{missing_advice(column.name, given)}"
 
 
-def about_text(column: Column, options: Options, *, is_target: bool) -> Iterator[str]:
-    if unit := column.reading.unit:
+def about_unit(column: Column) -> Iterator[str]:
+    if (unit := column.reading.unit) and not column.is_summary:
         yield (
             f"is read as numbers, without their unit {unit!r}. "
             "To keep it as text, name it in categorical."
         )
+
+
+def about_text(column: Column, options: Options, *, is_target: bool) -> Iterator[str]:
+    yield from about_unit(column)
     levels = [level for level in column.levels or () if isinstance(level, str)]
     alike = defaultdict(list)
     for level in levels:

@@ -89,7 +89,7 @@ class Catalog:
 
     def _spans(self) -> list[float | None]:
         """A middling window comes first, since it tells something of both the others and of all."""
-        middle = self.windows[(len(self.windows) - 1) // 2 :][:1]
+        middle = for_extremes(self.link, self.windows)[:1]
         return list(dict.fromkeys([*middle, None, *self.windows]))
 
     def named(self, name: str) -> Derivation | None:

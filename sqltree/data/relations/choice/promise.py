@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from statistics import median
 
 from sqltree.core.columns import Column
 from sqltree.core.derivations import Derivation, Link
@@ -25,6 +26,7 @@ _MOST_SUBJECTS = 4000
 _FAMILIES_AT_ONCE = 40  # PostgreSQL takes 1,664 columns
 # The folds of validation and of compare, and those of one tree on few rows (learn/prune).
 _FOLDS, _FOLDS_OF_FEW, _FEW_ROWS = 5, 10, 2000
+_FIRST_TURN = 0.25  # early, so that few families go without
 _CHANCE = 12.0  # about the evidence of the best cut in a family of noise
 
 
@@ -32,13 +34,16 @@ def most_promising(
     families: Sequence[Family], scores: Mapping[Derivation, float], room: int
 ) -> list[Derivation]:
     """The families take turns to add a feature, and those with evidence get more turns."""
+    bests = [max(family, key=lambda feature: scores.get(feature, 0.0)) for family in families]
+    # Where the count of events tells something, so does every column of noise.
+    usual = max(median([scores.get(best, 0.0) for best in bests] or [0.0]), _CHANCE)
     turns = []
-    for family in families:
-        best = max(family, key=lambda feature: scores.get(feature, 0.0))
-        strength = scores.get(best, 0.0) / _CHANCE
-        pace = max(min(strength**3, 10 * math.sqrt(strength)), 1.0)
-        ranked = dict.fromkeys([best, *family] if pace > 1 else family)
-        turns += [(nth / pace, -strength, feature) for nth, feature in enumerate(ranked, 1)]
+    for family, best in zip(families, bests, strict=True):
+        score = scores.get(best, 0.0)
+        strength = 1 + max(score - usual, 0.0) / _CHANCE
+        pace = min(strength**3, 10 * math.sqrt(strength))
+        ranked = dict.fromkeys([best, *family] if score > _CHANCE else family)
+        turns += [((nth + _FIRST_TURN) / pace, -score, each) for nth, each in enumerate(ranked)]
     return [feature for *_, feature in sorted(turns, key=lambda turn: turn[:2])[:room]]
 
 

@@ -66,7 +66,7 @@ def survey(past: Past, asked_for: Collection[str]) -> dict[str, Surveyed | str]:
         if not (is_whole and KEY_NAME.fullmatch(column.name) and column.name not in asked_for):
             places = _places(size.get("small", largest), largest)
             found[place] = Numbers(column, places, is_whole and low >= 0 and high <= 1)
-    _tell_of_codes(past, {place: c for place, c in numeric.items() if place in found}, ends)
+    _tell_doubts(past, {place: c for place, c in numeric.items() if place in found}, ends)
     found |= _categories(past, {p: c for p, c in columns.items() if p not in found}, asked_for)
     return {column.name: found[place] for place, column in columns.items()}
 
@@ -113,13 +113,16 @@ def _categories(
         yield place, Categories(read, common, every, has_last) if is_useful else "too many values"
 
 
-def _tell_of_codes(past: Past, columns: Mapping[int, Column], ends: Row) -> None:
+def _tell_doubts(past: Past, columns: Mapping[int, Column], ends: Row) -> None:
     """Once for a column, and not for each of its summaries."""
+    named = {place: replace(c, name=f"{past.link.table}.{c.name}") for place, c in columns.items()}
+    said = {column.name: list(doubts.about_unit(column)) for column in named.values()}
     suspects = {
-        f"v{place}": replace(column, name=f"{past.link.table}.{column.name}")
-        for place, column in columns.items()
+        f"v{place}": column
+        for place, column in named.items()
         if may_hold_code(column, ends[f"low_{place}"], ends[f"high_{place}"], is_target=False)
     }
     rows = past.engine.render("engine/union", tables=[past.sample])
-    found = find_extremes(past.engine, rows, suspects)
-    doubts.tell({c.name: doubts.about_codes(c, found[slot]) for slot, c in suspects.items()})
+    for slot, extremes in find_extremes(past.engine, rows, suspects).items():
+        said[suspects[slot].name] += doubts.about_codes(suspects[slot], extremes)
+    doubts.tell(said)

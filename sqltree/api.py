@@ -65,15 +65,15 @@ def _ensemble(function: str, source: Any, target: str, options: Mapping[str, Any
 
 
 def compare(
-    source: Any, target: str, models: Any = None, *, folds: int | str | None = None, **options: Any
+    source: Any, target: str, models: Any = None, *, folds: int | str = 5, **options: Any
 ) -> pd.DataFrame:
     """Cross-validate several methods on the same folds. The frame has a row for each.
 
     `models` maps names to `train`, `forest`, `boost` or a `functools.partial` of one. It may also
     use or list the names "constant", "tree" (tuned), "forest" and "boost"; by default it is all of
-    these but the forest. `folds` is a count, or a column of groups; by default it is 5, or fewer if
-    the time has too few values. Each model takes those of the other options that it has a use for,
-    unless it has its own.
+    these but the forest. `folds` is a column of groups, or a count; a time with too few values
+    gives fewer. Each model takes those of the other options that it has a use for, unless it has
+    its own.
 
     `loss_se` is the standard error of a model's difference from the least `loss`. `attrs` has the
     `loss_name`, and a `summary` of the folds.

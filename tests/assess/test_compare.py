@@ -143,7 +143,6 @@ def test_the_command_compares_the_default_models(tmp_path, capsys):
         ({"a": partial(BOOST, objective="gamma")}, {}, DataError, "above 0"),
         (None, {"folds": 1}, UsageError, "folds"),
         (None, {"folds": "prat"}, DataError, "For folds, give"),
-        (None, {"time": "part", "folds": 5}, DataError, "or folds=2"),
     ],
 )
 def test_what_cannot_be_compared(models, options, error, message):

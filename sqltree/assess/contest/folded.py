@@ -77,7 +77,7 @@ def folded(data: TrainingData, options: Options, n_folds: int) -> Folded:
     """The folds are those of `train`. Categories become their codes, and priors weights."""
     engine, positions, weights = data.engine, range(len(data.features)), weigh(data, options)
     encoded = engine.subquery(encoded_rows(data, positions, weights))
-    holdout = replace(Holdout.of(options, data), n_folds=n_folds)
+    holdout = replace(Holdout.of(options, data), n_folds=n_folds, least_values=2)
     rows, holdout, _ = parted(
         data, encoded, positions, holdout, n=weights.n, has_weight=weights.varies
     )

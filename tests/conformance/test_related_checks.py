@@ -19,12 +19,12 @@ def test_mistakes_are_named(engine, request):
     loans = server.put(LOANS, "loans")
     with pytest.raises(DataError, match="several for 1 key, such as n = 1"):
         sqltree.train(related(loans, loan=lookup(loans, "n")), "y")
-    events = history(EVENTS[:3].assign(paid=NOON.replace(day=9)), ["id", "n"], "paid")
-    model = sqltree.train(related(LOANS, time="at", pay=events), "y", **STUMP)
+    events = history(EVENTS[:3], ["id", "n"], "paid")
+    with pytest.warns(SqltreeWarning, match="only events of earlier days count"):
+        model = sqltree.train(related(LOANS, time="at", pay=events), "y", **STUMP)
     odd = server.put(EVENTS.assign(id=list("bdFac"), amount=[1e30, 5, 5, 1e40, 5]), "odd")
     with pytest.warns(SqltreeWarning) as told, pytest.raises(DataError, match=r"size 1e\+30"):
         model.predict(related(loans, pay=odd))
-    dated, untimed, near = (str(notice.message) for notice in told)
-    assert "only events of earlier days count" in dated
+    untimed, near = (str(notice.message) for notice in told)
     assert untimed.startswith("1 event of 'pay' (20%) without a time")
     assert near.startswith("The keys of 1 row of") and "and 1 row of 'pay' differ" in near

@@ -3,6 +3,7 @@
 import warnings
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,14 +143,29 @@ def test_few_matches_are_told_and_new_customers_are_scored(model, by_region):
 
 
 @pytest.mark.parametrize("day", [date(2024, 3, 10), NOON.normalize(), "2024-03-10"])
-def test_dated_events_of_the_same_day_never_count(day, model):
+def test_dated_events_of_the_same_day_never_count(day):
     earlier = day.replace("10", "09") if isinstance(day, str) else day.replace(day=9)
     events = pd.concat([payments(at=earlier), payments(IDS - 1, at=day)])
     with pytest.warns(SqltreeWarning, match="only events of earlier days count"):
-        assert is_right(model, related(loans(), pay=events))
-    with pytest.warns(SqltreeWarning, match="only events of earlier days count"):
         dated = sqltree.train(with_history(loans(), events), "y", **COUNT)
-        assert is_right(dated, with_history(loans(), events))
+    assert is_right(dated, with_history(loans(), events))
+    later = pd.concat([events, payments(at=NOON + 48 * HOUR)]).astype({"paid": "datetime64[us]"})
+    assert is_right(dated, with_history(loans(), later))
+
+
+def test_scoring_reads_times_as_the_exported_select_does():
+    day = NOON.normalize()
+    model = trained(with_history(loans(at=day), payments()))
+    rows, pay = loans(), payments(at=day)
+    with pytest.warns(SqltreeWarning, match="could pass for earlier ones"):
+        assert is_right(model, related(rows, pay=pay))
+    assert is_right(model, related(rows, pay=pd.concat([pay, payments(at=NOON + HOUR)])))
+    exported = duckdb.sql(model.to_sql(table="rows")).order("id").df()
+    assert list(exported["prediction"]) == list(IDS % 2 == 0)
+    with pytest.raises(
+        DataError, match="Give the events their times, or the rows only their dates"
+    ):
+        model.predict(related(rows, pay=payments(at=day.date())))
 
 
 def test_a_subjects_date_is_its_first_moment(model):

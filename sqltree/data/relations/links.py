@@ -12,7 +12,7 @@ from sqltree.core.figures import counted
 from sqltree.data.flat import FlatDataset
 from sqltree.data.relations.declared import Related, Table
 from sqltree.data.relations.keys import key_pair
-from sqltree.data.relations.times import aligned, time_pair
+from sqltree.data.relations.times import aligned, check_times, time_pair
 
 
 def by_known_names(source: Related, expected: Sequence[Column] | None) -> dict[str, Table]:
@@ -57,8 +57,9 @@ def declared_link(
             "events came before. Give time, the column that says when each row was decided."
         )
     link = Link(name, keys, True, time_pair(subjects, time, part, table.time), _delay(table))
+    link = aligned(link, subjects, part)
     _check_spans(link, table)
-    return aligned(link, subjects, part)
+    return link
 
 
 def scoring_link(
@@ -82,7 +83,9 @@ def scoring_link(
     ours, theirs = known.times
     ours = replace(ours, name=found(subjects, time or ours.name))
     theirs = replace(theirs, name=found(part, table.time or theirs.name))
-    return aligned(replace(link, times=(ours, theirs)), subjects, part)
+    link = replace(link, times=(ours, theirs))
+    check_times(link, subjects, part)
+    return link
 
 
 def needed_column(dataset: FlatDataset, name: str, feature: Column) -> str:

@@ -78,13 +78,13 @@ def with_case(predictor: Predictor, name_case: str | None) -> Predictor:
     """The predictor with its columns named as the database holds them."""
     if name_case in (None, "exact"):
         return predictor
-    features = tuple(
-        c if c.derivation else replace(c, name=in_case(c.name, name_case))
-        for c in predictor.features
-    )
+
+    def cased(c: Column) -> Column:
+        return c if c.derivation else replace(c, name=in_case(c.name, name_case))
+
+    features = tuple(map(cased, predictor.features))
     trees = tuple(replace(tree, features=features) for tree in predictor.trees)
-    if exposure := predictor.exposure:
-        exposure = replace(exposure, name=in_case(exposure.name, name_case))
+    exposure = predictor.exposure and cased(predictor.exposure)
     return replace(predictor, features=features, trees=trees, exposure=exposure)
 
 

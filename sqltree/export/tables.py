@@ -66,7 +66,7 @@ def _located(declared: list[str], tables: Mapping[str, str]) -> dict[str, str]:
 
 
 def _check_dialect(predictor: Predictor, place: Destination) -> None:
-    derivations = [column.derivation for column in predictor.used_columns if column.derivation]
+    derivations = [column.derivation for column in predictor.inputs if column.derivation]
     own = {column for column in predictor.inputs if not column.derivation}
     moments = [
         c for c in raw_columns(predictor) if c.kind in ("date", "timestamp") and c not in own

@@ -23,7 +23,8 @@ _BREAK = re.compile(r" (?=(?:WHEN|THEN|ELSE|AND|OR|AT) )")
 
 def table_names(predictor: Predictor) -> list[str]:
     """With those that no split needs, so that a caller's list outlasts a new training."""
-    return list(dict.fromkeys(f.derivation.link.table for f in predictor.features if f.derivation))
+    columns = filter(None, [*predictor.features, predictor.exposure])
+    return list(dict.fromkeys(c.derivation.link.table for c in columns if c.derivation))
 
 
 def raw_columns(predictor: Predictor) -> list[Column]:
@@ -48,7 +49,8 @@ def as_worked_out(predictor: Predictor, dialect: Dialect) -> Predictor:
 
     features = tuple(column(place, feature) for place, feature in enumerate(predictor.features))
     trees = tuple(replace(tree, features=features) for tree in predictor.trees)
-    return replace(predictor, features=features, trees=trees)
+    exposure = predictor.exposure and column(len(features), predictor.exposure)
+    return replace(predictor, features=features, trees=trees, exposure=exposure)
 
 
 def feature_steps(
@@ -60,9 +62,10 @@ def feature_steps(
     taken: Iterable[str] = (),
 ) -> list[Step]:
     """The last has the subjects' rows with the derived features in use. None if there are none."""
+    places = [*predictor.used_features, len(predictor.features)]  # the last for any exposure
     features = {
         identifier(_plain_name(place, feature), dialect): _with_comparable_keys(feature)
-        for place, feature in zip(predictor.used_features, predictor.used_columns, strict=True)
+        for place, feature in zip(places, predictor.inputs, strict=False)
         if feature.derivation
     }
 

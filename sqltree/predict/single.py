@@ -81,7 +81,7 @@ class RowPredictor(RowModel):
         matches = [key for key in others if folded(str(key)) == folded(name)]
         if len(matches) == 1:
             return row[matches[0]]
-        derived = [column.name for column in predictor.used_columns if column.derivation]
+        derived = [column.name for column in predictor.inputs if column.derivation]
         if name in derived and {*map(folded, derived)}.isdisjoint(
             map(folded, map(str, row.keys()))
         ):

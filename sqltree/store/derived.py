@@ -11,7 +11,7 @@ from sqltree.core.derivations import Derivation, Link, Summary
 from sqltree.core.fit import AnyFit
 from sqltree.store.checks import Tables, grouped
 from sqltree.store.readings import stored_column, to_stored
-from sqltree.store.table_columns import Row
+from sqltree.store.table_columns import EXPOSURE_ID, Row
 
 _SIDES = ("subjects", "table")
 
@@ -37,7 +37,7 @@ def link_column_rows(fit: AnyFit) -> Iterator[Row]:
 
 def derivation_rows(fit: AnyFit) -> Iterator[Row]:
     link_ids = _link_ids(fit)
-    for feature_id, feature in enumerate(fit.predictor.features):
+    for feature_id, feature in _columns(fit).items():
         if derivation := feature.derivation:
             yield {
                 "feature_id": feature_id,
@@ -61,8 +61,13 @@ def derivations(tables: Tables) -> dict[int, Derivation]:
     }
 
 
+def _columns(fit: AnyFit) -> dict[int, Column]:
+    exposure = fit.predictor.exposure
+    return ({EXPOSURE_ID: exposure} if exposure else {}) | dict(enumerate(fit.predictor.features))
+
+
 def _link_ids(fit: AnyFit) -> dict[Link, int]:
-    links = dict.fromkeys(f.derivation.link for f in fit.predictor.features if f.derivation)
+    links = dict.fromkeys(f.derivation.link for f in _columns(fit).values() if f.derivation)
     return {link: link_id for link_id, link in enumerate(links)}
 
 

@@ -19,7 +19,7 @@ from sqltree.store.derived import derivations
 from sqltree.store.formats import LATEST, Format, migrated
 from sqltree.store.plain_options import from_plain
 from sqltree.store.readings import stored_column
-from sqltree.store.table_columns import TARGET_ID, Row
+from sqltree.store.table_columns import EXPOSURE_ID, TARGET_ID, Row
 
 _OF_NODES = ("nodes", "classes", "splits", "node_values", "missing_counts")
 
@@ -53,6 +53,7 @@ def rebuild(format: Format, stored: Tables, provenance: Mapping[str, str]) -> An
     quantiles, exposure = tuple(row["quantile"] for row in tables["quantiles"]), None
     for row in tables["exposures"]:
         exposure = _column(row["exposure"], "number", row["reading"], None)
+        exposure = replace(exposure, derivation=derived.get(EXPOSURE_ID))
     profiles = tuple(map(_profile, tables["profiles"]))
     by_tree = {name: grouped(tables[name], "tree_id") for name in _OF_NODES}
     nodes = [

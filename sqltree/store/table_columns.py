@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 TARGET_ID = -1  # the `feature_id` under which the classes stand among the levels
+EXPOSURE_ID = -2  # and that of an exposure among the derivations
 
 Row = dict[str, Any]
 Type = Literal["text", "integer", "double", "boolean"]

@@ -238,6 +238,12 @@ def test_tables_that_differ_from_the_models_are_refused(tables, message, model):
         model.predict(related(loans(), **tables))
 
 
+@pytest.mark.parametrize("role", ["weight", "frequency"])
+def test_a_summary_cannot_weigh_the_rows(role):
+    with pytest.raises(UsageError, match=f"The {role} cannot be a summary"):
+        sqltree.train(with_history(loans(), payments()), "y", **{role: "count(pay)"})
+
+
 def test_an_absent_column_is_named_with_its_feature(by_region):
     source = related(loans(), branch=branches().drop(columns="region"))
     for route in by_region.predict, by_region.evaluate:

@@ -49,6 +49,25 @@ def test_duckdbs_select_and_macro_equal_predict():
     assert found["prediction"].tolist() == expected["prediction"].tolist()
 
 
+@pytest.mark.parametrize("exposure", ["Site.size", "count(pay)"])
+def test_an_exposure_from_a_related_table_is_stored_and_exported(exposure):
+    rows = pd.DataFrame({"id": range(1, 5), "at": 9, "x": [0, 0, 1, 1], "y": [1.0, 2, 9, 12]})
+    site = pd.DataFrame({"id": rows["id"], "size": rows["id"]})
+    pay = pd.DataFrame({"id": rows["id"].repeat(rows["id"]), "at": 1})
+    tables = {"Site": sqltree.lookup(site, "id"), "pay": sqltree.history(pay, "id", "at")}
+    source = sqltree.related(rows, time="at", **tables)
+    options = {"features": ["x"], "task": "regression", "prune": "none", "min_samples_leaf": 1}
+    with duckdb.connect() as db:
+        for name, frame in {"t": rows, "site": site, "pay": pay}.items():
+            db.from_df(frame).create(name)
+        sqltree.train(source, "y", exposure=exposure, **options).save(db, "m")
+        model = sqltree.load(db, "m")
+        queries = ["FROM m_predict('t')", model.to_sql(table="t", name_case="upper")]
+        found = [db.sql(query).order("id").df()["prediction"] for query in queries]
+    for each in *found, model.predict(sqltree.related(rows, site=site, pay=pay)):
+        assert list(each) == pytest.approx(list(rows["y"]))
+
+
 def test_sqlites_select_equals_predict():
     with closing(sqlite3.connect(":memory:")) as db:
         for name, table in awkward_case()[0].items():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from sqltree.core.errors import UsageError
 from sqltree.core.options import Options
 from sqltree.data.dataset import TrainingData
 from sqltree.data.flat import FlatDataset
@@ -53,7 +54,17 @@ class ForTraining(RelatedDataset):
             self.remarks = [*self.remarks, *self._offer.remarks]
             applied = self._offer.applied(self, self._histories, options)
             self._time = self._time_to_hold_out_by(applied, target)
+        self._check_amounts(options)
         return replace(self._offer.applied(self, self._histories, options), time=self._time)
+
+    def _check_amounts(self, options: Options) -> None:
+        """A model knows these only by name, so it could not work them out for other rows."""
+        for role, name in ("weight", options.weight), ("frequency", options.frequency):
+            if name and not self._home(name):
+                raise UsageError(
+                    f"The {role} cannot be a summary of a history, as {name!r} is. Make it a "
+                    "column of the rows."
+                )
 
     def _time_to_hold_out_by(self, options: Options, target: str | None) -> str | None:
         """The subjects' own, unless told otherwise, or all are of one moment."""

@@ -130,8 +130,8 @@ def test_keys_that_cannot_match_are_refused(ours, theirs, message, model):
 def test_few_matches_are_told_and_new_customers_are_scored(model, by_region):
     with pytest.warns(SqltreeWarning, match=r"Only 12\.5% of the 40 rows .* match in 'pay'"):
         sqltree.train(with_history(loans(), payments(IDS + 30)), "y", **COUNT)
-    for events in payments(), payments()[:0]:
-        with pytest.warns(SqltreeWarning, match="None of the 40 rows .* have no history"):
+    for events, cause in (payments(), "None of the 40 rows"), (payments()[:0], "'pay' is empty"):
+        with pytest.warns(SqltreeWarning, match=f"{cause}.* have no history"):
             assert not model.predict(related(loans(IDS + 100), pay=events)).any()
     names = [f"a{n}" for n in IDS]
     with pytest.warns(SqltreeWarning, match="keys of 1 row of .* only in case"):
@@ -140,6 +140,12 @@ def test_few_matches_are_told_and_new_customers_are_scored(model, by_region):
         subjects = loans([form.format(n) for n in IDS])
         with pytest.raises(DataError, match=r"keys of 40 rows differ .* zeros"):
             by_region.predict(related(subjects, branch=branches(IDS.astype(str))))
+
+
+def test_an_empty_history_is_told_in_training():
+    with pytest.warns(SqltreeWarning, match="'pay' is empty"):
+        model = sqltree.train(with_history(loans().assign(x=IDS % 2), payments()[:0]), "y")
+    assert is_right(model, loans().assign(x=IDS % 2))
 
 
 @pytest.mark.parametrize("day", [date(2024, 3, 10), NOON.normalize(), "2024-03-10"])

@@ -113,7 +113,10 @@ class Checks:
             )
         subjects, matched, near = found["ours"], found["matched"], found["near_ours"]
         cause = "differ from the other table's only in case, padding or zeros (007, 7.0)"
-        if matched < _FEW * subjects:
+        rest = "have no history" if link.is_history else "have missing values"
+        if not found["theirs"]:
+            notice(f"The table {link.table!r} is empty, so all rows {rest}.")
+        elif matched < _FEW * subjects:
             share = f"Only {percent(matched / subjects)}" if matched else "None"
             message = (
                 f"{share} of the {counted(subjects)} of {self._subjects.label} found a match in "
@@ -123,7 +126,6 @@ class Checks:
             message += f" The keys of {counted(near)} {cause}." if near else ""
             if not matched and (not self._is_for_model or near > _FEW * subjects):
                 raise DataError(f"{message} Check the key, and spell it alike in both tables.")
-            rest = "have no history" if link.is_history else "have missing values"
             notice(f"{message} Rows without a match {rest}.")
         elif near or found["near_theirs"]:
             notice(

@@ -1,5 +1,6 @@
 """Every engine chooses the same features for a history."""
 
+import pandas as pd
 import pytest
 from related_choice import chosen, customers, noise, orders, with_outcome
 
@@ -44,3 +45,13 @@ def test_a_leak_is_named(server):
             prune="none",
             exclude="at",
         )
+
+
+def test_the_last_of_a_boolean_is_a_feature(postgres):
+    subjects = customers(100)
+    events = subjects.assign(at=subjects["at"] - pd.Timedelta(days=1), gift=subjects["y"])
+    table = sqltree.history(postgres.put(events, "e"), "id", "at", columns="gift")
+    source = sqltree.related(postgres.put(subjects), time="at", orders=table)
+    with pytest.warns(sqltree.SqltreeWarning, match="seems to hold the target"):
+        model = sqltree.train(source, "y", features="last(orders.gift)", prune="none")
+    assert model.evaluate(source).accuracy == 1

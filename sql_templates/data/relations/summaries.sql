@@ -15,6 +15,9 @@
 {# Of the events at one moment. #}
 {% macro call(function, value) %}{{ function }}({{ value }}){% endmacro %}
 {% macro matching(value, level) %}count(CASE WHEN {{ value }} = {{ level }} THEN 1 END){% endmacro %}
+{% macro swapped(value, pairs) %}
+CASE {{ value }}{% for old, new in pairs %} WHEN {{ old | literal }} THEN {{ new | literal }}{% endfor %} END
+{% endmacro %}
 {% macro agreed(value) %}CASE WHEN min({{ value }}) = max({{ value }}) THEN max({{ value }}) END{% endmacro %}
 
 {# Of a subject. #}

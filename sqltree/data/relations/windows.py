@@ -127,12 +127,15 @@ class History(TableSteps):
 
     def _latest(self, cell: Sql, column: Column) -> Sql:
         self._reads_last, is_text = True, column.kind == "text"
+        is_truth = column.kind == "boolean"  # which PostgreSQL has no max of
+        cell = self.write.swapped(cell, [(True, 1), (False, 0)]) if is_truth else cell
         aggregate = self.write.agreed(cell) if is_text else self.write.call(_MAX, cell)
         measure = self._named(
             self._measures, aggregate, column.name, "agreed" if is_text else "max"
         )
         slot = self._named(self._slots, self._steps.slot_latest(measure), column.name, "last")
-        return self.write.of(self._last, slot)
+        value = self.write.of(self._last, slot)
+        return self.write.swapped(value, [(1, True), (0, False)]) if is_truth else value
 
     def _so_far(self, function: Sql, slot: Sql, *words: str) -> Sql:
         return self._run(self._totals, function, slot, self._steps.so_far(), "so far", *words)

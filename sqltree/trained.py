@@ -123,22 +123,35 @@ class Trained(Generic[State]):
         *,
         proba: bool = False,
         leaf: bool = False,
+        keep: str | Sequence[str] | None = None,
         view: bool = False,
+        if_exists: Literal["fail", "append", "replace"] | None = None,
         escape_formulas: bool = False,
         memory_limit: str | None = None,
         threads: int | None = None,
     ) -> None:
-        """Stream the input columns and `prediction` to a CSV or Parquet file, or a new table.
+        """Stream the input columns and `prediction` to a CSV or Parquet file, or a table.
 
         `output` is a path, an open file for CSV, or `sqltree.table(name, connection)` in the
         source's database, where `view=True` makes a view. `proba=True` adds probabilities,
-        and `leaf=True` a tree's `node_id`.
+        and `leaf=True` a tree's `node_id`. `keep` names the only input columns to write.
+        `if_exists` is by default "fail" for a table, and "replace" for a file.
         In CSV, `escape_formulas=True` puts an apostrophe before text that a spreadsheet would run.
         """
         from sqltree.predict.output import predict_to
 
-        predictor, resources = self._fit.predictor, Resources(memory_limit, threads)
-        predict_to(predictor, source, output, proba, leaf, view, escape_formulas, resources)
+        predict_to(
+            self._fit.predictor,
+            source,
+            output,
+            Resources(memory_limit, threads),
+            proba=proba,
+            leaf=leaf,
+            keep=keep,
+            view=view,
+            if_exists=if_exists,
+            escape_formulas=escape_formulas,
+        )
 
     def explain(
         self,

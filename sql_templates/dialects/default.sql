@@ -30,6 +30,7 @@
 
 {% macro create_temporary(table) %}CREATE TEMPORARY TABLE {{ table }}{% endmacro %}
 {% macro drop_temporary(table) %}DROP TABLE IF EXISTS {{ table }}{% endmacro %}
+{% macro new_name(parts) %}{{ parts[-1] }}{% endmacro %}
 
 {# The stored tables. A `field` is a Field of store/table_columns.py. #}
 {% macro list_type(element) %}{{ element }}[]{% endmacro %}

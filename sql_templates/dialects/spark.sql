@@ -9,6 +9,7 @@
 {% set has_durations = true %}
 
 {% macro text_type() %}STRING{% endmacro %}
+{% macro new_name(parts) %}{{ parts | join(".") }}{% endmacro %}
 
 {# The stored tables. Plain tables cannot delete rows, but can drop a partition. #}
 {% macro stored_layout() %}USING parquet PARTITIONED BY (model){% endmacro %}

@@ -13,6 +13,7 @@ from sqltree.cli.flags import Data, Database, Limits, Shown, ShownDepth, StoredM
 from sqltree.cli.tabular import Format, print_rows
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import AnyFit, Fit
+from sqltree.core.option_types import comma_separated
 from sqltree.display.text import to_text
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
@@ -48,9 +49,14 @@ def predict(
         str | None, flag(None, "FILE", "A CSV or Parquet file to write.", "--output", "-o")
     ] = None,
     output_table: Annotated[
-        str | None, flag(None, "NAME", "A new table to write, in the source's database.")
+        str | None, flag(None, "NAME", "A table to write, in the source's database.")
     ] = None,
     view: Annotated[bool, flag(None, None, "Make --output-table a view.", "--view")] = False,
+    if_exists: Annotated[
+        Literal["fail", "append", "replace"] | None,
+        flag(None, None, "What to do with an existing output. A table's default is fail."),
+    ] = None,
+    keep: Annotated[list[str] | None, flag(None, "A,B", "The only input columns to write.")] = None,
     proba: Annotated[bool, flag(None, None, "Add each class's probability.", "--proba")] = False,
     leaf: Annotated[bool, flag(None, None, "Add the leaf, as node_id.", "--leaf")] = False,
     escape_formulas: Annotated[
@@ -71,14 +77,18 @@ def predict(
     if view and output_table is None:
         raise UsageError("--view needs a name. Give --output-table too.")
     source, model = data.source(), stored.model()
-    if output_table is not None:
-        table = sqltree.table(output_table, data.connection())
-        model.predict_to(source, table, proba=proba, leaf=leaf, view=view, **limits.given())
-    else:
-        file = terminal.result_bytes() if output in (None, "-") else output
-        model.predict_to(
-            source, file, proba=proba, leaf=leaf, escape_formulas=escape_formulas, **limits.given()
-        )
+    target: object = terminal.result_bytes() if output in (None, "-") else output
+    model.predict_to(
+        source,
+        target if output_table is None else sqltree.table(output_table, data.connection()),
+        proba=proba,
+        leaf=leaf,
+        keep=None if keep is None else comma_separated(keep),
+        view=view,
+        if_exists=if_exists,
+        escape_formulas=escape_formulas,
+        **limits.given(),
+    )
 
 
 def show(

@@ -14,7 +14,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from sqltree.core.columns import Kind
-from sqltree.core.errors import UsageError, notice
+from sqltree.core.errors import EngineError, UsageError, notice
 from sqltree.core.secrecy import without_secrets
 from sqltree.sql import Dialect, Sql, identifier, render, render_often, trusted
 from sqltree.system.origin import Origin
@@ -85,6 +85,14 @@ class Engine(ABC):
     @abstractmethod
     def describe(self, query: Sql) -> list[tuple[str, str]]:
         """The name and the engine's type of each column, without running the query."""
+
+    def has_table(self, parts: Sequence[Sql]) -> bool:
+        """Whether a table or view of this qualified name can be read."""
+        try:
+            self.describe(self.render("engine/table", parts=parts))
+        except EngineError:
+            return False
+        return True
 
     @abstractmethod
     def storage(self, type_name: str) -> Storage:

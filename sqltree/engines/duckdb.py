@@ -185,6 +185,10 @@ class DuckDBEngine(Engine):
         with self.connection.cursor() as side:  # a refusal would end our transaction
             return files_in(DuckDBEngine(side).value, folder)
 
+    def has_table(self, parts: Sequence[Sql]) -> bool:
+        """Asks the catalog, since any error would end an open transaction."""
+        return bool(self.run("engine/duckdb_table", parts=parts))
+
     def storage(self, type_name: str) -> Storage:
         for pattern, storage in _STORAGE.items():
             if re.fullmatch(pattern, type_name, re.DOTALL):

@@ -5,16 +5,17 @@ from __future__ import annotations
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 from sqltree.core.columns import folded
 from sqltree.core.errors import SqltreeError, UsageError, notice
+from sqltree.core.option_types import one_or_many
 from sqltree.core.options import Resources
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import prediction_names
@@ -30,6 +31,7 @@ from sqltree.predict.exported import typed_labels
 from sqltree.predict.formula_cells import write_watched
 from sqltree.predict.query import opened_for, scored
 from sqltree.predict.relay import relayed, streamed
+from sqltree.predict.tables import IfExists, OutputTable
 from sqltree.sql import Sql, identifier
 from sqltree.sql.rendering import Macros
 from sqltree.system.files import scratch_folder, whole_or_absent
@@ -43,41 +45,54 @@ def predict_to(
     predictor: Predictor,
     source: Any,
     output: Any,
+    resources: Resources,
+    *,
     proba: bool,
     leaf: bool,
+    keep: str | Iterable[str] | None,
     view: bool,
+    if_exists: IfExists | None,
     escape_formulas: bool,
-    resources: Resources,
 ) -> None:
+    if if_exists not in (None, *get_args(IfExists)):
+        raise UsageError(f"if_exists must be 'fail', 'append' or 'replace', not {if_exists!r}.")
     if leaf and not predictor.only_tree:
         raise UsageError("A row has a leaf in each tree of an ensemble. Drop leaf.")
-    query_for = partial(with_predictions, predictor=predictor, proba=proba, leaf=leaf)
-    if isinstance(output, Stored) and not output.is_query:
-        _create(predictor, source, output, query_for, view, resources)
+    kept = None if keep is None else list(one_or_many(keep))
+    query_for = partial(with_predictions, predictor=predictor, proba=proba, leaf=leaf, keep=kept)
+    is_table = isinstance(output, Stored) and not output.is_query
+    if if_exists == "append" and (view or not is_table):
+        raise UsageError(
+            "Only a table can be appended to. Give sqltree.table(name, connection) without view, "
+            "or write a file for each run."
+        )
+    if is_table:
+        _to_table(predictor, source, output, query_for, view, if_exists or "fail", resources)
         return
     if view:
         raise UsageError("view=True needs sqltree.table(name, connection) as the output.")
     is_open = hasattr(output, "write")
     suffix = ".csv" if is_open else _suffix(output)
     is_lent = home_of(source) is not None
+    exists = not is_open and Path(output).expanduser().is_file()
+    if exists and if_exists == "fail":
+        raise UsageError(f"{output} already exists. Give if_exists='replace', or another name.")
     with opened_for(predictor, source, resources) as dataset:
         origin, query = dataset.origin, query_for(dataset)
-        exists = not is_open and Path(output).expanduser().is_file()
-        if origin.hides_files and exists and _is_earlier_output(output, dataset):
+        if origin.hides_files and exists and _is_earlier_output(output, _inputs(dataset, kept)):
             origin = replace(origin, hides_files=False)
         streams = not is_lent and bool(origin.files or origin.tables)
         with (_path_into if is_open else whole_or_absent)(output, origin) as path:
             _copy(dataset, query, path, suffix, resources, escape_formulas, streams)
 
 
-def _is_earlier_output(output: Any, dataset: Dataset) -> bool:
+def _is_earlier_output(output: Any, inputs: list[str]) -> bool:
     """Whether it has the source's columns and then a prediction, which an input would lack."""
     with suppress(SqltreeError), open_duckdb(None) as local:
         path, delimiter = as_literal_path(Path(output).expanduser()), _DELIMITERS[_suffix(output)]
         found = local.describe(local.render("predict/written", path=path, delimiter=delimiter))
-        names, width = [name for name, _ in found], len(dataset.names)
-        has_inputs = names[:width] == list(dataset.names)
-        return has_inputs and "".join(names[width:]).startswith("prediction")
+        names, width = [name for name, _ in found], len(inputs)
+        return names[:width] == inputs and "".join(names[width:]).startswith("prediction")
     return False
 
 
@@ -91,7 +106,12 @@ def spark_frame(
 
 
 def with_predictions(
-    dataset: Dataset, predictor: Predictor, proba: bool, leaf: bool, prediction: bool = True
+    dataset: Dataset,
+    predictor: Predictor,
+    proba: bool,
+    leaf: bool,
+    prediction: bool = True,
+    keep: Sequence[str] | None = None,
 ) -> Sql:
     """A query for the input columns, and any of `prediction`, `probability_LABEL`, `node_id`."""
     if proba and predictor.is_regression:
@@ -108,11 +128,21 @@ def with_predictions(
     for code, level in enumerate(target.levels or () if proba else ()):
         added.append((f"probability_{as_text(target.kind, level)}", name(f"p{code}")))
     added += [("node_id", name("node_id"))] * leaf
-    columns = {own: name(f"i{place}") for place, own in enumerate(dataset.names)}
+    columns = {own: name(f"i{dataset.names.index(own)}") for own in _inputs(dataset, keep)}
     for wanted, value in added:
         columns[_unused_name(wanted, columns)] = value
     rows = scored(dataset, predictor if proba or leaf else _for_labels(predictor), with_inputs=True)
     return with_columns(dialect, rows, columns, kept=[])
+
+
+def _inputs(dataset: Dataset, keep: Sequence[str] | None) -> list[str]:
+    names = list(dataset.names if keep is None else dict.fromkeys(map(dataset.find, keep)))
+    if derived := [name for name in names if keep and name not in dataset.names]:
+        raise UsageError(
+            f"keep takes the rows' own columns, and {derived[0]!r} comes from a related table. To "
+            "see it, give it as keep to explain."
+        )
+    return names
 
 
 def _for_labels(predictor: Predictor) -> Predictor:
@@ -139,12 +169,13 @@ def _unused_name(name: str, others: Iterable[str]) -> str:
     return free
 
 
-def _create(
+def _to_table(
     predictor: Predictor,
     source: Any,
     output: Stored,
     query_for: Callable[[Dataset], Sql],
     view: bool,
+    if_exists: IfExists,
     resources: Resources,
 ) -> None:
     home = home_of(source)
@@ -159,9 +190,7 @@ def _create(
         if engine.embedded:  # a source's own file would be opened read-only
             source = on_connection(source, engine.embedded.connection)
         with opened_for(predictor, source) as dataset:
-            query = query_for(dataset)
-            parts = output.name_parts(engine.dialect)
-            dataset.engine.run("predict/create", parts=parts, view=view, query=query)
+            OutputTable(dataset.engine, output, view).write(query_for(dataset), if_exists)
 
 
 def _suffix(output: object) -> str:

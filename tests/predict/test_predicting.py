@@ -144,7 +144,7 @@ def test_predict_to_a_table_and_a_view(model, tmp_path):
     source = sqltree.table("loans", database)
     model.predict_to(source, sqltree.table("fixed", database))
     model.predict_to(source, sqltree.table("live", database), view=True)
-    with pytest.raises(sqltree.SqltreeError, match="Choose another name, or drop it"):
+    with pytest.raises(sqltree.SqltreeError, match=r"already exists\. Give if_exists"):
         model.predict_to(source, sqltree.table("loans", database))
     with duckdb.connect(database) as connection:
         connection.execute("UPDATE loans SET income = 5")

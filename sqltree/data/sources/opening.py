@@ -139,11 +139,8 @@ def _open_stored(
 
 
 def _rows_of_table(engine: Engine, source: Stored) -> Sql:
-    rows = engine.render("engine/table", parts=source.name_parts(engine.dialect))
-    if capabilities(engine.dialect).unquoted_case == "lower" and source.text != source.text.lower():
-        try:
-            engine.describe(rows)
-        except EngineError:  # a table made as Loans is called loans there
-            parts = source.name_parts(engine.dialect, lowered=True)
-            return engine.render("engine/table", parts=parts)
-    return rows
+    parts, lowered = (source.name_parts(engine.dialect, lowered=low) for low in (False, True))
+    folds = capabilities(engine.dialect).unquoted_case == "lower" and parts != lowered
+    if folds and not engine.has_table(parts):  # a table made as Loans is called loans there
+        parts = lowered
+    return engine.render("engine/table", parts=parts)

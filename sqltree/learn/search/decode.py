@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import TypeVar
 
 from sqltree.core.columns import Column
 from sqltree.core.tree import Split, Test
 from sqltree.engines.base import Row
 from sqltree.learn.search.rules import MISSING_CODE, SplitRules
+
+_Side = TypeVar("_Side")
 
 
 def midpoint(below: float, above: float) -> float:
@@ -23,15 +26,16 @@ def groups(codes: Sequence[int] | None) -> tuple[list[int], list[int]]:
     return [n // 2 for n in sided if n % 2 == 0], [n // 2 for n in sided if n % 2]
 
 
-def sides(row: Row, rules: SplitRules) -> list[list[float]]:
-    """The weights that a cut's two branches have, by class if the row tells them apart.
-
-    Of two groups of levels, that with the first level comes first.
-    """
-    names = _weight_names(rules.n_classes if "left_w1" in row else 1)
-    found = [[row[name] for name in side] for side in names]
+def in_order(row: Row, pair: Sequence[_Side]) -> list[_Side]:
+    """A cut's left and right as branches. Of two groups, that with the first level comes first."""
     left, right = groups(row.get("codes"))
-    return found[::-1] if right and right[0] < left[0] else found
+    return list(pair[::-1] if right and (not left or right[0] < left[0]) else pair)
+
+
+def sides(row: Row, rules: SplitRules) -> list[list[float]]:
+    """The weights that a cut's two branches have, by class if the row tells them apart."""
+    names = _weight_names(rules.n_classes if "left_w1" in row else 1)
+    return in_order(row, [[row[name] for name in side] for side in names])
 
 
 def decode(row: Row, features: Sequence[Column], rules: SplitRules) -> tuple[Split, int]:
@@ -44,7 +48,7 @@ def decode(row: Row, features: Sequence[Column], rules: SplitRules) -> tuple[Spl
     elif rules.policy.multiway:
         test = Test(feature, groups=_one_branch_each(len(levels)))
     else:
-        left, right = sorted(groups(row["codes"]), key=lambda group: group or [math.inf])
+        left, right = in_order(row, groups(row["codes"]))
         for side, group in enumerate((left, right)):
             if MISSING_CODE in group:
                 group.pop()

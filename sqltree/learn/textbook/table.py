@@ -18,7 +18,7 @@ from sqltree.learn.growth.limits import ROW_TOLERANCE
 from sqltree.learn.growth.trees import open_roots
 from sqltree.learn.methods import METHODS
 from sqltree.learn.problem import Problem, pose
-from sqltree.learn.search.decode import decode, groups, sides
+from sqltree.learn.search.decode import decode, in_order, sides
 from sqltree.learn.search.rules import SplitRules
 from sqltree.learn.search.search import Search
 from sqltree.learn.work.partition import Partition, partition_of
@@ -118,9 +118,7 @@ def _sides(rules: SplitRules, row: Row) -> list[list[float]]:
     """The sums of a split's two sides: the classes' weights, or the weight and the target's sum."""
     if rules.n_classes:
         return sides(row, rules)
-    left, right = groups(row.get("codes"))
-    order = ("right", "left") if right and right[0] < left[0] else ("left", "right")
-    return [[row[f"{side}_w0"], row[f"{side}_total"]] for side in order]
+    return in_order(row, [[row[f"{side}_w0"], row[f"{side}_total"]] for side in ("left", "right")])
 
 
 def _is_admitted(node: OpenNode, row: Row, branches: list[list[float]]) -> bool:

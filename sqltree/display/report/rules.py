@@ -1,4 +1,4 @@
-"""The rules of the verdict, which are the same for every model. docs/evaluating.md lists them.
+"""The rules of the verdict, which are the same for every model. docs/evaluating.md sums them up.
 
 A difference counts only if it is both beyond chance and large enough to matter. The `verdicts`
 case of the benchmarks measures how often each rule holds where it should, and where it should not.

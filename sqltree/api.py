@@ -55,6 +55,16 @@ def boost(source: Any, target: str, **options: Any) -> Ensemble:
     return _ensemble("boost", source, target, options)
 
 
+@lists_its_options
+def scorecard(source: Any, target: str, **options: Any) -> Ensemble:
+    """Fit a model for one page: each feature is cut into a few bands, and their values add up.
+
+    It makes at most `steps` cuts, as many as validate best, for two classes or a number. It reads
+    the sources of `train`. docs/options.md describes each option:
+    """
+    return _ensemble("scorecard", source, target, options)
+
+
 def _ensemble(function: str, source: Any, target: str, options: Mapping[str, Any]) -> Ensemble:
     from sqltree.assess.training import with_assessment
     from sqltree.learn.ensembles.training import fit_ensemble

@@ -23,7 +23,14 @@ from sqltree.system.signals import Stopped, stoppable
 _SUCCESS, _BAD_DATA, _BAD_USAGE, _INTERRUPTED = 0, 1, 2, 130
 
 _PANELS: Panels = {
-    "Train": [learning.train, learning.forest, learning.boost, learning.inspect, learning.splits],
+    "Train": [
+        learning.train,
+        learning.forest,
+        learning.boost,
+        learning.scorecard,
+        learning.inspect,
+        learning.splits,
+    ],
     "Use a stored model": [
         using.predict,
         explaining.explain,
@@ -77,7 +84,7 @@ def run(arguments: Sequence[str] | None) -> int:
     except typer.TyperException as error:
         unknown = getattr(error, "option_name", "")
         reason = refusal(unknown.lstrip("-").replace("-", "_"), arguments[0])
-        if reason and arguments[0] in ("train", "forest", "boost"):
+        if reason and arguments[0] in ("train", "forest", "boost", "scorecard"):
             return _fail(f"{unknown} {terminal.with_flags(reason, flags)}", _BAD_USAGE)
         command = f"sqltree {arguments[0]}" if flags else "sqltree"
         message = error.format_message().replace(": Value error, ", ": ").rstrip(".")

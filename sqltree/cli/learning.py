@@ -1,4 +1,4 @@
-"""The commands that start from data: train, forest, boost, compare, inspect and splits."""
+"""The commands that start from data: train, forest, boost, scorecard, compare and others."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -64,6 +64,9 @@ class Bagging(OptionFlags, options=options_of("forest")): ...
 class Boosting(OptionFlags, options=options_of("boost")): ...
 
 
+class Carding(OptionFlags, options=options_of("scorecard")): ...
+
+
 def train(*, new: NewModel, training: Training, data: LearningData, running: Running) -> None:
     """Grow a tree, print it, and store it if --db is given.
 
@@ -96,6 +99,17 @@ def boost(*, new: NewModel, boosting: Boosting, data: LearningData, running: Run
     sqltree boost houses.csv --target price --quantile 0.9
     """
     new.make(sqltree.boost, boosting, data, running)
+
+
+def scorecard(*, new: NewModel, carding: Carding, data: LearningData, running: Running) -> None:
+    """Fit a scorecard, print it, and store it if --db is given.
+
+    \b
+    sqltree scorecard loans.csv --target bad --db models.duckdb
+    sqltree scorecard loans.csv --target bad --steps 20 --monotonic income=-1
+    sqltree scorecard policies.csv --target claims --exposure years
+    """
+    new.make(sqltree.scorecard, carding, data, running)
 
 
 _OF_ANY_MODEL = options_of("train") | options_of("forest") | options_of("boost")

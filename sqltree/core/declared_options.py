@@ -30,6 +30,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 MAX_BINS = 4096
 MAX_DEPTH = 5000
 MAX_FOLDS = 100
+MAX_STEPS = 500
 MAX_TREES = 10_000
 
 
@@ -67,8 +68,9 @@ def _choice(literal: Any) -> types.Choice:
     return types.Choice(*get_args(literal))
 
 
-_GROWING = Scope(("train", "forest", "boost"))
-_SPLITTING = Scope((*_GROWING.functions, "splits"))
+_LEARNING = Scope(("train", "forest", "boost", "scorecard"))
+_GROWING = Scope(("train", "forest", "boost"), "a scorecard's size is its steps")
+_SPLITTING = Scope((*_LEARNING.functions, "splits"))
 _READING = Scope((*_SPLITTING.functions, "inspect"))
 _ONE_TREE = Scope(("train", "splits"), "the trees of an ensemble are all plain CART")
 _BY_IMPURITY = Scope(("train", "splits", "forest"), "its objective decides the splits")
@@ -76,11 +78,15 @@ _ONE_SEARCH = Scope(("train",), "an ensemble has one search, and keeps no rivals
 _PRUNED = Scope(("train",), "an ensemble's trees are limited in size, not pruned")
 _TUNED = Scope(("train",), "it tunes a single tree")
 _GROUPED = Scope(("train",), "train one model for each group, with where")
-_VALIDATED = Scope(("train", "boost"), "oob=True scores a forest without held-out rows")
-_ENSEMBLES = Scope(("forest", "boost"), "it grows one tree, on all rows and features")
+_VALIDATED = Scope(
+    ("train", "boost", "scorecard"), "oob=True scores a forest without held-out rows"
+)
+_ENSEMBLES = Scope(("forest", "boost"), "only forests and boosting grow many trees on samples")
 _BOOSTED = Scope(("boost",), "only boosting fits a loss round by round")
-_BINNED = Scope(("boost",), "only boosting cuts at the edges of bins")
-_TIMED = Scope(("forest", "boost"), "a single tree has no best model so far")
+_BY_LOSS = Scope(("boost", "scorecard"), "only boosting and scorecards fit a loss")
+_BINNED = Scope(("boost", "scorecard"), "only boosting and scorecards cut at the edges of bins")
+_CARDED = Scope(("scorecard",), "only a scorecard has steps and points")
+_TIMED = Scope(("forest", "boost"), "only forests and boosting have a best model so far")
 _BAGGED = Scope(("forest",), "only a forest has out-of-bag rows")
 
 _method = partial(_option, "Method")
@@ -93,7 +99,7 @@ _pessimistic = partial(
 )
 _held_out = partial(_option, "Validation")
 _ensemble = partial(_option, "Trees")
-_resource = partial(_option, "Resources", _GROWING, None)
+_resource = partial(_option, "Resources", _LEARNING, None)
 
 _COLUMN = types.Text("COLUMN", "the name of a column")
 _BY_PRICE = ("cost_complexity", "cv")
@@ -155,14 +161,14 @@ class Options:
         "C4.5's confidence factor (0.25); lower prunes more.")
     subtree_raising: bool = _pessimistic(True, types.Switch(),
         "C4.5 may replace a node by its largest branch.")
-    folds: int | str | None = _held_out(_GROWING, None, types.WholeOrColumn(2, MAX_FOLDS),
+    folds: int | str | None = _held_out(_LEARNING, None, types.WholeOrColumn(2, MAX_FOLDS),
         "A count of folds, or a column whose groups are held out whole.", prunes=("cv",))
     one_se: bool = _pruning(False, types.Switch(),
         "The smallest tree within one standard error.", flag="--one-se", prunes=("cv",))
     # Only a share is kept here, never a source.
     validation: float | None = _held_out(_VALIDATED, None, types.ShareOrSource(),
         "The rows that decide how much to prune, or when to stop.", prunes=("reduced_error",))
-    seed: int = _method(_GROWING, 0, types.Whole(0),
+    seed: int = _method(_LEARNING, 0, types.Whole(0),
         "Varies what is drawn: folds, held-out rows and samples.")
     search: Literal["auto", "exhaustive"] = _method(
         _ONE_SEARCH, "auto", types.Choice("auto", "exhaustive"),
@@ -174,7 +180,7 @@ class Options:
     min_class_leaf: Mapping[Any, float] = _policy(_ONE_TREE, {}, types.ByLabel(),
         "Least rows of a class per leaf.", needs_classes=True)
 
-    ensemble: Literal["forest", "boost"] | None = None  # no option: the function that was called
+    ensemble: Literal["forest", "boost", "scorecard"] | None = None  # no option: the function
     trees: int | None = _ensemble(_ENSEMBLES, None, types.Whole(1, MAX_TREES),
         "How many trees in a forest (100), or rounds of boosting (validation decides).")
     max_features: float | Literal["sqrt"] | None = _ensemble(
@@ -182,14 +188,14 @@ class Options:
         "Features per node of a forest, or per level of a boosted tree: a count, a share or sqrt.")
     sample: float | None = _ensemble(_ENSEMBLES, None, types.CountOrShare(),
         "Rows per tree: a count, or a share such as 0.5 or 1.0.")
-    objective: Objective | None = _method(_BOOSTED, None, _choice(Objective),
+    objective: Objective | None = _method(_BY_LOSS, None, _choice(Objective),
         "log_loss; squared_error, poisson, tweedie, gamma or quantile.")
     quantile: float | tuple[float, ...] | None = _method(_BOOSTED, None, types.Quantiles(),
         "Which quantile to predict (0.5), or several, such as 0.1,0.5,0.9.")
     learning_rate: float | Literal["auto"] | None = _ensemble(_BOOSTED, None,
         types.NumberOrAuto(types.Number("above 0 and at most 1", lambda x: 0 < x <= 1)),
         "How much of each level's step is taken; auto takes more of those beyond chance.")
-    l2: float | None = _ensemble(_BOOSTED, None, types.Number(), "The penalty on leaf values.")
+    l2: float | None = _ensemble(_BY_LOSS, None, types.Number(), "The penalty on leaf values.")
     patience: int | None = _held_out(_BOOSTED, None, types.Whole(1),
         "Rounds without a better validation score before stopping.")
     oob: bool | None = _held_out(_BAGGED, None, types.Switch(),
@@ -213,7 +219,7 @@ class Options:
     bins: int | None = _ensemble(_BINNED, None, types.Whole(2, MAX_BINS),
         "Most bins of an ordered feature.")
     power: float | None = _method(
-        _BOOSTED, None, types.Number("above 1 and below 2", lambda x: 1 < x < 2),
+        _BY_LOSS, None, types.Number("above 1 and below 2", lambda x: 1 < x < 2),
         "Tweedie's power (1.5): near 1 it is like poisson, and near 2 like gamma.",
         in_classifiers=False)
     time_limit: float | None = _ensemble(
@@ -222,8 +228,13 @@ class Options:
     exposure: str | None = _policy(_SPLITTING, None, _COLUMN,
         "A column that multiplies the mean, such as years insured. Alone, it implies poisson.",
         in_classifiers=False)
-    time: str | None = _held_out(_GROWING, None, _COLUMN,
+    time: str | None = _held_out(_LEARNING, None, _COLUMN,
         "A column that orders the rows, so that the latest are held out.")
+    steps: int = _size(_CARDED, 40, types.Whole(0, MAX_STEPS),
+        "Most cuts of a scorecard (40); validation may choose fewer.")
+    scale: tuple[float, float, float] = _method(_CARDED, (600.0, 50.0, 20.0), types.Scale(),
+        "So many points, at these odds against the event, and so many more for each doubling "
+        "(600,50,20).", needs_classes=True)
     # fmt: on
 
     @property

@@ -145,6 +145,28 @@ class Quantiles(OptionType):
         return tuple(plain) if isinstance(plain, list) else plain
 
 
+class Scale(OptionType):
+    """A scorecard's points, the odds at which it gives them, and the points that double those."""
+
+    metavar = "POINTS,ODDS,DOUBLING"
+
+    def checked(self, name: str, value: Any) -> tuple[float, ...]:
+        numbers = list(one_or_many(value))
+        are_finite = all(isinstance(each, Real) and math.isfinite(each) for each in numbers)
+        if len(numbers) != 3 or not are_finite or min(numbers[1:]) <= 0:
+            raise UsageError(
+                f"{name} must be three numbers such as (600, 50, 20), not {value!r}: the points, "
+                "their odds, and the points that double the odds. The last two must be above 0."
+            )
+        return tuple(map(float, numbers))
+
+    def from_flag(self, name: str, typed: str) -> Any:
+        return [number_or_text(item) for item in comma_separated([typed])]
+
+    def from_plain(self, plain: Any, label: Relabel) -> Any:
+        return tuple(plain)
+
+
 class ShareOrSource(NumberOrText):
     """A source never gets here: `separate` sets it aside."""
 

@@ -41,7 +41,9 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     # A least leaf of 0 is settled when the size of the data is known.
     "forest": {"trees": 100, "prune": "none", "rivals": 0, "min_samples_leaf": 0},
     "boost": {"prune": "none", "rivals": 0, "min_samples_leaf": 0},
+    "scorecard": {"prune": "none", "rivals": 0, "min_samples_leaf": 0},
 }
+_BY_OBJECTIVE = ("boost", "scorecard")
 _RPART_CP = 0.01
 # The objectives that have a parameter, with its name and default. Given alone, it implies them.
 _PARAMETERS = {"quantile": ("quantile", 0.5), "tweedie": ("power", 1.5)}
@@ -84,7 +86,7 @@ def resolve(
         if values.get("objective") == objective:
             values.setdefault(parameter, default)
     if "exposure" in values:
-        values.setdefault("objective" if function == "boost" else "criterion", "poisson")
+        values.setdefault("objective" if function in _BY_OBJECTIVE else "criterion", "poisson")
     loss = values.get("objective", values.get("criterion", values.get("metric")))
     options = Options(**{"task": loss and _task_of(loss), **values})
     _check_together(options)
@@ -92,7 +94,7 @@ def resolve(
 
 
 def refusal(name: str, function: str) -> str | None:
-    """Why train, forest or boost has no use for an option, to follow the option's name."""
+    """Why a function that trains has no use for an option, to follow the option's name."""
     if name not in OPTIONS or function in OPTIONS[name].scope.functions:
         return None
     return f"cannot be used with {function}: {OPTIONS[name].scope.reason}. Drop it."
@@ -155,7 +157,7 @@ def _check_holdout(chosen: Mapping[str, Any], validation_source: bool, function:
         raise UsageError("folds and a validation source both say which rows judge. Drop one.")
     if isinstance(folds, int) and function == "forest":
         raise UsageError("A forest is judged out of bag. Give a column as folds, or drop it.")
-    if isinstance(folds, int) and function == "boost" and "validation" in chosen:
+    if isinstance(folds, int) and function in _BY_OBJECTIVE and "validation" in chosen:
         raise UsageError("A count of folds and a validation share both hold rows out. Drop one.")
 
 
@@ -203,6 +205,8 @@ def _pruning_method(chosen: Mapping[str, Any], default: str, validation_source: 
 
 
 def _check_together(options: Options) -> None:
+    if options.ensemble == "scorecard" and options.objective == "quantile":
+        raise UsageError("A scorecard predicts a mean, not a quantile. Use boost for quantiles.")
     if options.exposure is not None:
         _check_exposure(options)
     for name, supported in _SUPPORTED[options.algorithm].items():

@@ -5,6 +5,8 @@ from sqltree.estimators.trees import (
     BoostedRegressor,
     ForestClassifier,
     ForestRegressor,
+    ScorecardClassifier,
+    ScorecardRegressor,
     TreeClassifier,
     TreeRegressor,
 )
@@ -14,6 +16,8 @@ __all__ = [
     "BoostedRegressor",
     "ForestClassifier",
     "ForestRegressor",
+    "ScorecardClassifier",
+    "ScorecardRegressor",
     "TreeClassifier",
     "TreeRegressor",
 ]

@@ -62,3 +62,27 @@ class BoostedRegressor(Regressor, function="boost"):
     The parameters are the options of `sqltree.boost`, where None stands for the default.
     After `fit`, `model_` is the `sqltree.Ensemble`.
     """
+
+
+class ScorecardClassifier(Classifier, function="scorecard"):
+    """A scorecard of two classes for scikit-learn. It takes text columns and missing values.
+
+    The parameters are the options of `sqltree.scorecard`, where None stands for the default.
+    After `fit`, `model_` is the `sqltree.Ensemble`.
+    """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _more_tags(self) -> dict[str, bool]:
+        return super()._more_tags() | {"binary_only": True}
+
+
+class ScorecardRegressor(Regressor, function="scorecard"):
+    """A scorecard for regression for scikit-learn. It takes text columns and missing values.
+
+    The parameters are the options of `sqltree.scorecard`, where None stands for the default.
+    After `fit`, `model_` is the `sqltree.Ensemble`.
+    """

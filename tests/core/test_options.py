@@ -23,7 +23,7 @@ def test_the_docstring_of_train_has_its_options():
 @pytest.mark.parametrize(
     ("function", "given", "message"),
     [
-        ("train", {"trees": 5}, "trees cannot be used with train: it grows one tree"),
+        ("train", {"trees": 5}, "trees cannot be used with train: only forests"),
         ("forest", {"cp": 0.1}, "cp cannot be used with forest: .* not pruned"),
         ("forest", {"learning_rate": 0.1}, "only boosting"),
         ("forest", {"validation": 0.2}, "oob=True"),
@@ -43,7 +43,7 @@ def test_the_docstring_of_train_has_its_options():
         ("boost", {"bins": 1}, "from 2 to 4096"),
         ("forest", {"bins": 64}, "only boosting"),
         ("forest", {"time_limit": 0}, "seconds above 0"),
-        ("train", {"time_limit": 5}, "a single tree"),
+        ("train", {"time_limit": 5}, "best model so far"),
         ("boost", {"exposure": "e", "quantile": 0.9}, "'tweedie' or 'gamma', not 'quantile'"),
         ("forest", {"exposure": "e", "criterion": "squared_error"}, "needs criterion='poisson'"),
         ("train", {"exposure": "e", "algorithm": "c45"}, "needs CART"),

@@ -13,6 +13,9 @@
 {% endmacro %}
 {% macro some(features) %}({% call d.array_of() %}{{ "v#" | each(features) }}{% endcall %}){% endmacro %}
 
+{# What a row holds for one feature. #}
+{% macro held(feature) %}v{{ feature }}{% endmacro %}
+
 {# One row per node and cell of the `features`, with the `sums` of the `rows` that are `learnt` from. #}
 {% macro count(rows, layout, features, node, learnt, sums, derivatives) %}
 {% for feature in features %}

@@ -12,6 +12,8 @@ coalesce(CAST(v{{ at }} AS INTEGER), {{ layout.n_bins[at] }}) + {{ layout.origin
 
 {% macro code(node, features, tested, places) %}{{ d.at("cells", d.element(features, "INTEGER", node)) }}{% endmacro %}
 
+{% macro held(feature) %}{{ d.at("cells", feature) }}{% endmacro %}
+
 {% macro count(rows, layout, features, node, learnt, sums, derivatives) %}
 SELECT node, {{ d.at("cells", "feature") }} AS cell, {{ sums }}
 FROM (

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from sqltree.core.errors import DataError
 from sqltree.core.fit import Round
-from sqltree.core.loss import MEASURE_NAMES, own_loss
+from sqltree.core.loss import MEASURE_NAMES
 from sqltree.core.options import Options
 from sqltree.engines.base import Row
 from sqltree.learn.boosting.growing import Grower
 from sqltree.learn.boosting.objectives import Objective, n_scores
-from sqltree.learn.boosting.pool import Binning, Nodes, Parting, Pool
-from sqltree.learn.boosting.sample import Draw, Sample, Totals
+from sqltree.learn.boosting.planning import Plan, objective_of
+from sqltree.learn.boosting.pool import Nodes, Pool
+from sqltree.learn.boosting.sample import Draw, Sample
 from sqltree.learn.boosting.scouts import Scouts
 from sqltree.learn.boosting.splitter import Rules
 from sqltree.learn.boosting.stopping import Stopping
@@ -35,16 +36,6 @@ _L2_ROWS, _L2_SHARE = 20, 0.05
 _STEEP, _FEATURE_SHARE, _FEW_FEATURES = 0.5, 0.5, 3
 
 
-@dataclass(frozen=True)
-class Plan:
-    binning: Binning
-    parting: Parting
-    drawn: float  # the share of a pool that a tree is grown on
-    scouts: Scouts
-    judged: tuple[WorkTable, Parting] | None  # rows that are in no pool
-    directions: tuple[int, ...]  # by feature, for `monotonic`
-
-
 class Boosting:
     def __init__(self, work: WorkTable, options: Options, plan: Plan) -> None:
         self._work, self.options, self._plan, self._n_pools = work, options, plan, 0
@@ -60,11 +51,7 @@ class Boosting:
             self._pool, self.objective, plan.scouts, weight, self._draw(), starts=starts
         )
         self._totals = self._sample.end_round()
-        self._judges = []
-        if plan.judged:
-            pool = Pool(*plan.judged, plan.binning, None, 0)
-            self._judges = [Sample(pool, self.objective, Scouts(), weight, is_judged=True)]
-            pool.release()
+        self._judges = plan.judges(self.objective, weight, Sample)
         if options.l2 is None:
             self.options = replace(options, l2=self._usual_l2())
 
@@ -116,20 +103,8 @@ class Boosting:
         seed = sampling.seed_of(self.options.seed, "rows", len(self._rounds))
         return Draw(self._plan.drawn, seed) if self._plan.drawn < 1 else None
 
-    def _objective(self, totals: Sequence[Row]) -> Objective:
-        """It starts from the mean of the rows that have these totals."""
-        if levels := self._work.target.levels:
-            codes, covers = ([row[name] for row in totals] for name in ("k", "cover"))
-            return Objective.of_classes(np.bincount(codes, covers, len(levels)).tolist())
-        target = self._plan.binning.target
-        assert target is not None
-        total, cover = (math.fsum(row[name] for row in totals) for name in ("total", "cover"))
-        loss = own_loss(self.options, self._work.target)
-        mean = target.centre + target.span * total / cover
-        return Objective.of_numbers(loss, mean, target.lowest, target.highest)
-
     def _best_constant(self, totals: Sequence[Row], weight: float) -> Objective:
-        objective = self._objective(totals)
+        objective = objective_of(totals, self._work, self.options, self._plan.binning)
         if not objective.quantiles:
             return objective
         residuals = self._residual_quantiles(objective, Scouts(), weight) * objective.span
@@ -143,10 +118,11 @@ class Boosting:
         if objective.quantiles:
             starts = self._residual_quantiles(objective, scouts, weight)[objective.n_scores :]
         else:
-            own = (
-                self._objective([r for r in totals if scouts.learns(model, r["block"])] or totals)
+            learnt = (
+                [row for row in totals if scouts.learns(model, row["block"])] or totals
                 for model in range(1, scouts.count + 1)
             )
+            own = (objective_of(t, self._work, self.options, self._plan.binning) for t in learnt)
             baselines = np.array([each.baseline for each in own])
             starts = (baselines - objective.baseline).ravel() / objective.score_span
         return [0.0] * objective.n_scores + list(map(objective.rounded, starts.tolist()))
@@ -179,20 +155,11 @@ class Boosting:
 
     def _training_loss(self) -> float | None:
         is_first = ~self._totals.held & (self._totals.slot < self.objective.n_scores)
-        return self._mean_loss(self._totals, is_first)
+        return self._totals.mean_loss(is_first, self.objective)
 
     def _validation_loss(self) -> float | None:
         totals = self._judges[0].end_round() if self._judges else self._totals
-        return self._mean_loss(totals, totals.held)
-
-    def _mean_loss(self, totals: Totals, chosen: np.ndarray) -> float | None:
-        """Each of a row's scores has a part of its log loss, but a pinball loss of its own."""
-        if not (cover := math.fsum(totals.cover[chosen])):
-            return None
-        objective = self.objective
-        n_parts = objective.n_scores if objective.n_classes else 1
-        loss = math.fsum(totals.loss[chosen]) / cover * n_parts * objective.loss_span
-        return float(f"{loss:.9g}")  # further digits depend on the engine
+        return totals.mean_loss(totals.held, self.objective)
 
 
 def _progress_note(number: int, last: Round) -> str:

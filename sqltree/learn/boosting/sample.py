@@ -5,6 +5,7 @@ A row stands once in each slot. A slot is one score of one model, and has one tr
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -64,6 +65,14 @@ class Totals:
     def by_slot(self, sums: Floats, n_slots: int) -> Floats:
         """Of the rows that are learnt from."""
         return np.bincount(self.slot, sums * ~self.held, n_slots).astype(float)
+
+    def mean_loss(self, chosen: NDArray[np.bool_], objective: Objective) -> float | None:
+        """Each of a row's scores has a part of its log loss, but a pinball loss of its own."""
+        if not (cover := math.fsum(self.cover[chosen])):
+            return None
+        n_parts = objective.n_scores if objective.n_classes else 1
+        loss = math.fsum(self.loss[chosen]) / cover * n_parts * objective.loss_span
+        return float(f"{loss:.9g}")  # further digits depend on the engine
 
 
 @dataclass(frozen=True)
@@ -137,6 +146,11 @@ class Sample:
                 changes.append(self._derivatives(self._score))
         if changes:
             self._table = self._engine.revise(self._table, changes, are_light=True)
+
+    def rescore(self, score: Sql) -> Totals:
+        """Give the rows this score, whatever they had."""
+        self._score = score
+        return self.end_round()
 
     def end_round(self) -> Totals:
         """The totals of the leaves. Then the rows are at new roots."""

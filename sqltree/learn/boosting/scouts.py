@@ -13,6 +13,7 @@ N_FOLDS = 5
 # More folds judge a small table, while its rows in all slots are so few that they cost little.
 # Whole groups vary more than rows do, so their score is worth more folds.
 _CHEAP_ROWS, _CHEAP_ROWS_IN_GROUPS = 6_000, 120_000
+_CHEAP_ROWS_OF_A_SCORECARD = 30_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def scouts_for(work: WorkTable, options: Options) -> Scouts:
     if in_time:
         return Scouts(1, walk_forward=True)
     n_cheap = _CHEAP_ROWS_IN_GROUPS if holdout.has_places else _CHEAP_ROWS
+    if options.ensemble == "scorecard":  # which reads them only a few times
+        n_cheap = max(n_cheap, _CHEAP_ROWS_OF_A_SCORECARD)
     count = n_cheap // (work.n_stored * n_scores(work.target, options)) - 1
     n_blocks = min(holdout.n_values or N_FOLDS, N_FOLDS)
     return Scouts(max(min(count, n_blocks), 1), n_blocks)

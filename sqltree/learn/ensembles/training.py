@@ -1,4 +1,4 @@
-"""From a source and options to a fitted forest or boosted model."""
+"""From a source and options to a fitted forest, boosted model or scorecard."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from sqltree.data.sources import open_source
 from sqltree.engines.base import Engine
 from sqltree.learn.methods.boosting import boost_trees
 from sqltree.learn.methods.random_forest import grow_forest
+from sqltree.learn.methods.scorecard import fit_scorecard
 from sqltree.learn.provenance import provenance
 from sqltree.learn.training import validation_source
 from sqltree.sql import Sql
@@ -41,7 +42,10 @@ def fit_ensemble(
             fit, scored, left_out = grow_forest(data, options, deadline, update)
         else:
             held_out = stack.enter_context(validation_source(validation, data, options, resources))
-            fit, scored = boost_trees(data, options, held_out, deadline, update)
+            if options.ensemble == "scorecard":
+                fit, scored = fit_scorecard(data, options, held_out, update)
+            else:
+                fit, scored = boost_trees(data, options, held_out, deadline, update)
             left_out = None
         origin = provenance(source, data, options, validation=held_out[0] if held_out else None)
         fit = replace(fit, summary=(*summary, *fit.summary), provenance=origin)

@@ -22,30 +22,29 @@ from sqltree.core.tree import Draft, Node, Stats, Tree, freeze
 from sqltree.data.dataset import TrainingData
 from sqltree.learn.boosting.bins import Edges, edges_of
 from sqltree.learn.boosting.objectives import Objective, n_scores
-from sqltree.learn.boosting.pool import Binning, Nodes, Parting
-from sqltree.learn.boosting.rounds import Boosting, Plan
+from sqltree.learn.boosting.planning import (
+    FEWEST_ROWS_TO_VALIDATE,
+    Plan,
+    plan_for,
+    ticketed,
+    without_outliers,
+)
+from sqltree.learn.boosting.pool import Nodes
+from sqltree.learn.boosting.rounds import Boosting
 from sqltree.learn.boosting.scored import scored_rows
-from sqltree.learn.boosting.scouts import N_FOLDS, Scouts, scouts_for
 from sqltree.learn.boosting.stopping import MOST_ROUNDS, PATIENCE, Stopping
 from sqltree.learn.ensembles import sampling
-from sqltree.learn.ensembles.census import TARGET, take_census
-from sqltree.learn.ensembles.outliers import cut_back, find_outliers, target_range
-from sqltree.learn.ensembles.rarity import rarity
 from sqltree.learn.holdout.parts import Holdout
 from sqltree.learn.profile import profiles
 from sqltree.learn.search.rules import cost_matrix, monotonic_directions
-from sqltree.learn.work.table import WorkTable, work_table
-from sqltree.learn.work.weights import weigh
+from sqltree.learn.work.table import WorkTable
 from sqltree.sql import Sql
 from sqltree.system.memory import no_cycle_collection
 
 _DEPTH, _LEAST_LEAF = 6, 10
-# A tree draws so many rows, or fewer where a round has many trees. Its pool has so many times that.
+# A tree draws so many rows, or fewer where a round has many trees.
 _SAMPLED_ROWS, _FEWEST_SAMPLED_ROWS, _MOST_SAMPLED_SCORES = 50_000, 20_000, 800_000
-_POOL_OVER_SAMPLE, _LEAST_POOL = 4, 100_000
-_HELD_SHARE, _MOST_JUDGED_ROWS = 1 / N_FOLDS, 50_000
-# With fewer rows, those held out could not tell one round from another.
-_FEWEST_ROWS_TO_VALIDATE, _ROUNDS_WITHOUT_VALIDATION = 20, 30
+_ROUNDS_WITHOUT_VALIDATION = 30
 
 
 @no_cycle_collection()
@@ -59,12 +58,19 @@ def boost_trees(
     """The model, and a query for the predictions of training rows."""
     directions = monotonic_directions(options, data.features, data.target)
     costs = cost_matrix(options, data.target)
-    work = _work_table(data, options)
+    work = ticketed(data, options)
     options = _with_defaults(options, work)
     stopping = _stopping(options, work.weights.n, bool(held_out), deadline)
-    judged = _work_table(*held_out) if held_out else None
-    work, judged = _without_outliers(work, judged, options)
-    plan, is_binned = _plan(work, options, judged, bool(stopping.patience), directions)
+    judged = ticketed(*held_out) if held_out else None
+    work, judged = without_outliers(work, judged, options)
+    plan, is_binned = plan_for(
+        work,
+        options,
+        judged,
+        bool(stopping.patience),
+        directions,
+        lambda _, census, n: edges_of(census, n),
+    )
     boosting = Boosting(work, options, plan)
     rounds = boosting.run(stopping, update)
 
@@ -85,10 +91,6 @@ def boost_trees(
     history = tuple(stopping.history)
     fit = EnsembleFit(predictor, boosting.options, round(work.weights.n), summary, history)
     return replace(fit, profiles=profiles(work, options)), scored_rows(work, predictor)
-
-
-def _work_table(data: TrainingData, options: Options) -> WorkTable:
-    return work_table(data, weigh(data, options), holdout=Holdout.of(options, data), may_bin=False)
 
 
 def _with_defaults(options: Options, work: WorkTable) -> Options:
@@ -115,66 +117,10 @@ def _with_defaults(options: Options, work: WorkTable) -> Options:
 
 def _stopping(options: Options, n_rows: float, has_source: bool, deadline: float) -> Stopping:
     is_asked = has_source or options.asks_when_to_stop
-    if not is_asked and (options.trees or n_rows < _FEWEST_ROWS_TO_VALIDATE):
+    if not is_asked and (options.trees or n_rows < FEWEST_ROWS_TO_VALIDATE):
         return Stopping(options.trees or _ROUNDS_WITHOUT_VALIDATION, None, False, deadline)
     patience = options.patience or PATIENCE
     return Stopping(options.trees or MOST_ROUNDS, patience, not options.patience, deadline)
-
-
-def _plan(
-    work: WorkTable,
-    options: Options,
-    validation: WorkTable | None,
-    validates: bool,
-    directions: tuple[int, ...],
-) -> tuple[Plan, bool]:
-    """And whether any feature has more values than bins."""
-    assert options.sample and options.bins
-    n_rows = work.weights.n
-    n_sampled = sampling.n_rows(options.sample, n_rows)
-    ordered = [f for f, column in enumerate(work.features) if not column.is_categorical]
-    censuses = take_census(work, [TARGET, *work.layout.features] if n_sampled < n_rows else ordered)
-    edges = {feature: edges_of(censuses[feature], options.bins) for feature in ordered}
-    is_binned = any(len(censuses[feature].values) > options.bins for feature in ordered)
-
-    n_pooled = max(_POOL_OVER_SAMPLE * n_sampled, _LEAST_POOL)
-    withheld, judged_share = options.validation or 0.0, min(_MOST_JUDGED_ROWS / n_rows, 1.0)
-    # A long table holds rows out even if nothing is validated, so that `trees` repeats a model.
-    is_long = n_pooled < (1 - _HELD_SHARE) * n_rows
-    # But a model cannot spare whole groups, or its latest rows.
-    can_spare = is_long and not (validation or work.layout.has_places or options.folds)
-    most_judged = withheld or _HELD_SHARE * can_spare
-    parting = Parting(
-        pooled=n_pooled / n_rows if is_long else 1.0,
-        withheld=withheld,
-        judged=min(judged_share, most_judged),
-        most_judged=most_judged,
-        rarity=rarity(work, censuses, n_sampled) if n_sampled < n_rows else None,
-    )
-    judged = (work, parting) if validates and most_judged else None
-    if validation:
-        share = min(_MOST_JUDGED_ROWS / validation.weights.n, 1.0)
-        judged = (validation, Parting(judged=share, most_judged=share))
-    scouts = scouts_for(work, options) if validates and not judged else Scouts()
-    drawn = n_sampled / n_rows / min(parting.pooled, 1 - withheld)
-    binning = Binning.of(work, edges, None if work.target.is_categorical else target_range(work))
-    return Plan(binning, parting, drawn, scouts, judged, directions), is_binned
-
-
-def _without_outliers(
-    work: WorkTable, validation: WorkTable | None, options: Options
-) -> tuple[WorkTable, WorkTable | None]:
-    """Outliers too few to fill a leaf would spoil the rows that share it, and drown the loss."""
-    if work.target.is_categorical:
-        return work, validation
-    most = sampling.n_rows(options.min_samples_leaf, work.weights.n) - 1
-    found = find_outliers(work, options, most)
-    remedy = "Boosting cuts it back to that range. To learn it as it is, give min_samples_leaf=1."
-    work = cut_back(work, found, remedy)
-    if validation:
-        found = find_outliers(validation, options, most).including(found)
-        validation = cut_back(validation, found, "It is in validation, and is cut back to that.")
-    return work, validation
 
 
 def _adding_nothing(nodes: Nodes) -> Nodes:

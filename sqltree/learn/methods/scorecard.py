@@ -1,0 +1,204 @@
+"""A scorecard: a sum of at most so many steps, chosen by histograms and fitted by Newton's method.
+
+It counts with boosting's bins, pool and sample. `scorecard/` has its own parts.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sqltree.core.columns import Column
+from sqltree.core.errors import DataError, UsageError
+from sqltree.core.figures import counted
+from sqltree.core.fit import EnsembleFit
+from sqltree.core.loss import MEASURE_NAMES
+from sqltree.core.options import Options
+from sqltree.core.predictor import Predictor
+from sqltree.core.tree import Costs, Tree
+from sqltree.data.dataset import TrainingData
+from sqltree.learn.boosting.objectives import Objective
+from sqltree.learn.boosting.planning import (
+    FEWEST_ROWS_TO_VALIDATE,
+    Plan,
+    objective_of,
+    plan_for,
+    ticketed,
+    without_outliers,
+)
+from sqltree.learn.boosting.pool import Parting, Pool
+from sqltree.learn.boosting.scored import scored_rows
+from sqltree.learn.boosting.scouts import Scouts
+from sqltree.learn.ensembles import sampling
+from sqltree.learn.ensembles.census import Floats
+from sqltree.learn.profile import profiles
+from sqltree.learn.scorecard.candidates import Feature
+from sqltree.learn.scorecard.counting import Tally
+from sqltree.learn.scorecard.edges import fineness, round_edges
+from sqltree.learn.scorecard.passes import Search, Stage, refit, schedule
+from sqltree.learn.scorecard.steps import Card
+from sqltree.learn.scorecard.trees import Units, feature_tree, without_steps
+from sqltree.learn.search.rules import cost_matrix, monotonic_directions
+from sqltree.learn.work.table import WorkTable
+from sqltree.sql import Sql
+
+_BINS = 127
+# Steps are chosen on all rows up to here. Of more, a pool has four times the sample.
+_MOST_ROWS, _SAMPLE = 125_000, 25_000
+# A band has this share of the rows and so many, or a tenth of a small table. If decisive, fewer.
+_USUAL_SHARE, _USUAL_ROWS, _LEAST_ROWS = 0.01, 20, 10
+_PATIENCE = 3  # passes
+
+
+def fit_scorecard(
+    data: TrainingData,
+    options: Options,
+    held_out: tuple[TrainingData, Options] | None,
+    update: Callable[[float, str], None],
+) -> tuple[EnsembleFit, Sql]:
+    """The model, and a query for the predictions of training rows."""
+    _check_target(data.target)
+    directions = monotonic_directions(options, data.features, data.target)
+    costs = cost_matrix(options, data.target)
+    work = ticketed(data, options)
+    options, usual = _with_defaults(options, work)
+    work, judged = without_outliers(work, ticketed(*held_out) if held_out else None, options)
+    n_rows, unit = work.weights.n, work.weights.unit
+    validates = bool(held_out) or options.asks_when_to_stop or n_rows >= FEWEST_ROWS_TO_VALIDATE
+    sampled = replace(options, sample=1.0 if n_rows <= _MOST_ROWS else _SAMPLE)
+    plan, _ = plan_for(work, sampled, judged, validates, directions, round_edges)
+
+    objective, everything, tally, judges = _tallies(work, options, plan)
+    totals, cells = everything.cells()
+    features = _features(
+        work, plan, cells, sampling.n_rows(options.min_samples_leaf, n_rows), usual
+    )
+    l2 = None if options.l2 is None else options.l2 / unit
+    search = Search(tally, judges, objective, features, l2)
+    stages = _stages(search, options.steps, validates, update)
+    best = _best(stages)
+    card = refit(everything, best.card, best.ridge, objective) if best.card.steps else Card()
+
+    units = Units(objective, unit, everything.quantum)
+    predictor = _predictor(card, work, plan, totals, cells, units, costs)
+    options = replace(options, l2=best.ridge.l2 * unit)
+    summary = _summary(card, best, options, plan, None if held_out else work)
+    history = tuple(stage.losses for stage in stages[1:])
+    fit = EnsembleFit(predictor, options, round(n_rows), summary, history)
+    return replace(fit, profiles=profiles(work, options)), scored_rows(work, predictor)
+
+
+def _check_target(target: Column) -> None:
+    if (n_classes := len(target.levels or ())) > 2:
+        raise UsageError(
+            f"A scorecard has one score, so it needs two classes or a number, but {target.name!r} "
+            f"has {n_classes} classes. Make a column that sets one class against the rest and fit "
+            "a scorecard to that, or use boost."
+        )
+
+
+def _with_defaults(options: Options, work: WorkTable) -> tuple[Options, float]:
+    """And the least rows of a band that is not decisive."""
+    n_rows, is_regression = work.weights.n, options.task == "regression"
+    usual = max(_USUAL_SHARE * n_rows, min(_USUAL_ROWS, n_rows / 10))
+    settled = replace(
+        options,
+        objective=options.objective or ("squared_error" if is_regression else "log_loss"),
+        bins=options.bins or _BINS,
+        min_samples_leaf=options.min_samples_leaf or max(min(_LEAST_ROWS, int(n_rows / 10)), 1),
+    )
+    return settled, 0.0 if options.min_samples_leaf else usual
+
+
+def _tallies(
+    work: WorkTable, options: Options, plan: Plan
+) -> tuple[Objective, Tally, Tally, list[Tally]]:
+    """Of all rows, of those that choose the steps, and of any that only judge."""
+    pool = Pool(work, Parting(), plan.binning, 0, 0)
+    totals = pool.totals(plan.scouts.block_size)
+    objective = objective_of(totals, work, options, plan.binning)
+    weight = math.fsum(row["w"] for row in totals)
+    everything = Tally(pool, objective, Scouts(), weight)
+    if plan.parting.pooled < 1 or plan.parting.most_judged:
+        pool.release()
+        pool = Pool(work, plan.parting, plan.binning, 0, 0)
+    tally = Tally(pool, objective, plan.scouts, weight)
+    pool.release()
+    return objective, everything, tally, plan.judges(objective, weight, Tally)
+
+
+def _features(
+    work: WorkTable, plan: Plan, cells: Sequence[Floats], least: float, usual: float
+) -> list[Feature]:
+    features = []
+    for number, column in enumerate(work.features):
+        edges = plan.binning.edges.get(number)
+        digits = None if edges is None else np.array([*(fineness(column, e) for e in edges), 0])
+        direction = plan.directions[number]
+        features.append(Feature(number, cells[number][0], digits, direction, least, usual))
+    return features
+
+
+def _stages(
+    search: Search, steps: int, validates: bool, update: Callable[[float, str], None]
+) -> list[Stage]:
+    stages, passes = list[Stage](), schedule(steps)
+    for stage in search.stages(passes):
+        if stage.losses.training is None:
+            raise DataError("validation leaves no row to learn from. Give a smaller share.")
+        if validates and stage.losses.validation is None:
+            raise DataError("No row is held out to choose the steps. Give validation more rows.")
+        stages.append(stage)
+        update(len(stages) / (len(passes) + 2), counted(len(stage.card.steps), "step", "steps"))
+        if _best(stages) not in stages[-_PATIENCE:]:
+            break
+    return stages
+
+
+def _best(stages: Sequence[Stage]) -> Stage:
+    if stages[0].losses.validation is None:
+        return stages[-1]
+    return min(stages, key=lambda stage: stage.losses.validation or 0.0)
+
+
+def _predictor(
+    card: Card,
+    work: WorkTable,
+    plan: Plan,
+    totals: Floats,
+    cells: Sequence[Floats],
+    units: Units,
+    costs: Costs | None,
+) -> Predictor:
+    objective, intercept, nodes = units.objective, float(card.values[0]), []
+    for feature, values in sorted(card.by_cell().items()):
+        mean = objective.rounded(float(np.average(values, weights=cells[feature][1])))
+        intercept += mean
+        steps = [step for step in card.steps if step.feature == feature]
+        edges = plan.binning.edges.get(feature)
+        nodes.append(feature_tree(steps, values - mean, cells[feature], edges, units))
+    value = Column(work.target.name, "number")
+    trees = (Tree(work.features, value, own) for own in nodes or [without_steps(totals, units)])
+    baseline = (objective.baseline[0] + intercept * objective.score_span,)
+    return Predictor(
+        work.features, work.target, tuple(trees), baseline, "sum", objective.link, costs
+    )
+
+
+def _summary(
+    card: Card, best: Stage, options: Options, plan: Plan, parted: WorkTable | None
+) -> tuple[str, ...]:
+    features = counted(len(card.by_cell()), "feature", "features")
+    size = f"{counted(len(card.steps), 'step', 'steps')} of at most {options.steps}, on {features}"
+    if (loss := best.losses.validation) is None:
+        return (f"Took {size}. The rows were too few to validate.",)
+    score = f"{MEASURE_NAMES[best.losses.measure]} {loss:.4g}"
+    sentences = [f"Validation chose {size if card.steps else 'no step'} ({score})."]
+    if parted and parted.holdout:
+        sentences.append(parted.holdout.sentence(in_folds=plan.scouts.count > 1))
+    if plan.parting.pooled < 1:
+        sentences.append("The steps were chosen on a sample, and their values fitted on all rows.")
+    return tuple(sentences)

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqltree.core.decisions import with_positive
-from sqltree.core.figures import counted
+from sqltree.core.figures import counted, visible
 from sqltree.core.fit import EnsembleFit
 from sqltree.core.members import member
 from sqltree.model import Model
@@ -26,7 +26,16 @@ class Ensemble(Trained[EnsembleFit]):
     """
 
     def __str__(self) -> str:
-        return self.summary or repr(self)
+        from sqltree.system.text_tables import paragraphs
+
+        return paragraphs(map(visible, self._fit.summary)) or repr(self)
+
+    def _repr_html_(self) -> str:
+        from sqltree.drawing.notebook import notebook_html
+
+        kind = "Random forest" if self._fit.predictor.combine == "mean" else "Boosted trees"
+        summary = "\n".join(map(visible, self._fit.summary))
+        return notebook_html(f"{kind} for {self.target}", summary, self.plot(kind="importance"))
 
     def __repr__(self) -> str:
         trees = counted(self.n_trees, "tree", "trees")

@@ -29,10 +29,11 @@ class Model(Trained[Fit]):
 
     def __str__(self) -> str:
         from sqltree.display.text import to_text
+        from sqltree.system.text_tables import paragraphs
 
         # A tree of an ensemble starts with which it is, and what its values are.
         heading = [visible(" ".join(self._fit.summary))] if self._fit.options.ensemble else []
-        return "\n".join([*heading, to_text(self._fit)])
+        return "\n".join(filter(None, [paragraphs(heading), to_text(self._fit)]))
 
     def __repr__(self) -> str:
         tree = self._fit.tree

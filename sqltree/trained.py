@@ -85,11 +85,12 @@ class Trained(Generic[State]):
 
     @property
     def importance(self) -> pd.Series[float]:
-        """Each feature's share of the impurity removed, in the order of `features`."""
+        """Each feature's share of the impurity removed, largest first."""
         import pandas as pd
 
         names = pd.Index(self.features, name="feature")
-        return pd.Series(self._fit.predictor.importance, names, dtype=float, name="importance")
+        shares = pd.Series(self._fit.predictor.importance, names, dtype=float, name="importance")
+        return shares.sort_values(ascending=False, kind="stable")
 
     def predict(self, source: Any) -> Any:
         """A Series of labels or values in input order, with a pandas frame's index.

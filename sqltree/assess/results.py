@@ -12,8 +12,9 @@ from sqltree.assess import curves
 from sqltree.core.errors import UsageError
 from sqltree.core.figures import number, percent, visible
 from sqltree.core.loss import MEASURE_NAMES
+from sqltree.drawing.notebook import Table, notebook_html
 from sqltree.drawing.svg import Picture
-from sqltree.system.text_tables import aligned
+from sqltree.system.text_tables import WIDTH, aligned, paragraphs, widest, wrapped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +33,6 @@ _HEADLINE = {
     "mae": "MAE",
     "r2": "R²",
 }
-_MOST_CLASSES_PRINTED_ACROSS = 12
 _MOST_DIFFERENCES_PRINTED = 30
 
 
@@ -127,48 +127,81 @@ class Evaluation(Mapping[str, Any]):
         raise UsageError(f"No row is of the positive class, {named(self.positive)!r}.")
 
     def __repr__(self) -> str:
-        rows = [["rows", _amount(self.n)]]
-        if self.n_without_target:
-            rows.append(["without a target", _amount(self.n_without_target)])
-        if self.positive is not None:
-            rows.append(["positive class", named(self.positive)])
-        style = "{:,.6g}" if self.confusion is None else "{:.4f}"
-        scores = {name: self[name] for name in _HEADLINE if name in self}
-        if self.accuracy is not None and math.isclose(self.accuracy + (self.expected_cost or 0), 1):
-            scores.pop("expected_cost", None)  # only the error rate again
-        if self.loss is not None and self.loss_name not in ("log_loss", "squared_error"):
-            rows.append([MEASURE_NAMES[self["loss_name"]], style.format(self.loss)])
-        if self.quantiles:  # the other scores judge it as a mean
-            scores = {}
-        rows += [[f"coverage of {q!r}", percent(share)] for q, share in self._coverages().items()]
-        rows += [[_HEADLINE[name], style.format(score)] for name, score in scores.items()]
-        tables = [aligned(rows), self._by_class()]
-        if self.gains is not None:
-            tables.append(aligned([list(GAINS), *_styled(self.gains, GAINS)]))
-        if self.thresholds is not None:
-            tables.append(cutoff_text(self.thresholds))
-        if self.calibration is not None:
-            bands = _styled(
-                self.calibration, {"predicted": percent, "observed": percent, "n": _amount}
-            )
-            tables.append(aligned([["predicted", "observed", "rows"], *bands], left=()))
-        return "\n\n".join(filter(None, tables))
+        return self._brief("print(evaluation.details())")
 
-    def _by_class(self) -> str:
-        if self.confusion is None or self.precision is None or self.recall is None:
-            return ""
-        across = list(self.confusion.columns)
-        if len(across) > _MOST_CLASSES_PRINTED_ACROSS:
-            across = []
-        rows = [
-            ["actual", "total", *(f"as {named(label)}" for label in across), "precision", "recall"]
-        ]
-        for label, cells in self.confusion.to_dict("index").items():
-            amounts = [sum(cells.values()), *(cells[predicted] for predicted in across)]
-            shares = [self.precision[label], self.recall[label]]
+    def details(self) -> str:
+        """The scores and every table, as text."""
+        tables = (f"{each.title}:\n{aligned(each.rows, each.left)}" for each in self._tables())
+        return "\n\n".join([self._brief(), *tables])
+
+    def _repr_html_(self) -> str:
+        scores = Table(list(zip(*self._scores().items(), strict=True)), left=())
+        return notebook_html(self._subject(), scores if scores.rows else "", *self._tables())
+
+    def _brief(self, request: str | None = None) -> str:
+        """A few lines. The last names the `request` that gives the tables, if there are any."""
+        scores = [f"{name}: {score}" for name, score in self._scores().items()]
+        phrases = [*(f"{score}," for score in scores[:-1]), *scores[-1:]]
+        lines = [paragraphs([self._subject()]), *wrapped(phrases, WIDTH)]
+        if request and self.confusion is not None:
+            others = ", gains, cut-offs and calibration" * (self.thresholds is not None)
+            lines.append(f"For the confusion matrix{others}: {request}")
+        return "\n".join(lines)
+
+    def _subject(self) -> str:
+        subject = f"Scores on {_amount(self.n)} row{'s' * (self.n != 1)}"
+        if self.n_without_target:
+            subject += f", leaving out {_amount(self.n_without_target)} without a target"
+        if self.positive is not None:
+            subject += f"; the positive class is {visible(named(self.positive))}"
+        return f"{subject}."
+
+    def _scores(self) -> dict[str, str]:
+        style = "{:,.6g}" if self.confusion is None else "{:.4f}"
+        scores = {}
+        if self.loss is not None and self.loss_name not in ("log_loss", "squared_error"):
+            scores[MEASURE_NAMES[self["loss_name"]]] = style.format(self.loss)
+        if self.quantiles:  # the other scores judge it as a mean
+            coverages = self._coverages().items()
+            return scores | {f"coverage of {q!r}": percent(share) for q, share in coverages}
+        names = [name for name in _HEADLINE if name in self]
+        if self.accuracy is not None and math.isclose(self.accuracy + (self.expected_cost or 0), 1):
+            names = [name for name in names if name != "expected_cost"]  # the error rate again
+        return scores | {_HEADLINE[name]: style.format(self[name]) for name in names}
+
+    def _tables(self) -> Iterator[Table]:
+        if self.confusion is not None:
+            yield Table(self._by_class(), title="Confusion matrix")
+        if self.gains is not None:
+            yield Table([list(GAINS), *_styled(self.gains, GAINS)], title="Gains")
+        if self.thresholds is not None:
+            yield Table(_cutoffs(self.thresholds), title="Cut-offs")
+        if self.calibration is not None:
+            styles: Styles = {"predicted": percent, "observed": percent, "n": _amount}
+            bands = _styled(self.calibration, styles)
+            yield Table([["predicted", "observed", "rows"], *bands], (), "Calibration")
+
+    def _by_class(self) -> list[list[str]]:
+        """With a column for each predicted class: by name, by number or not at all, as fits."""
+        names = [visible(named(label)) for label in self["confusion"].index]
+        across = [visible(named(label)) for label in self["confusion"].columns]
+        cells = []
+        for label, row in self["confusion"].to_dict("index").items():
+            shares = [self["precision"][label], self["recall"][label]]
             figures = ["-" if share is None else f"{share:.4f}" for share in shares]
-            rows.append([named(label), *map(_amount, amounts), *figures])
-        return aligned(rows)
+            cells.append([*map(_amount, [sum(row.values()), *row.values()]), *figures])
+        numbers = {name: f"({place})" for place, name in enumerate(names, 1)}
+        for labels, headings in (
+            (names, [f"as {name}" for name in across]),
+            ([f"{numbers[name]} {name}" for name in names], [numbers[name] for name in across]),
+            (names, []),
+        ):
+            rows = [["actual", "total", *headings, "precision", "recall"]]
+            for name, row in zip(labels, cells, strict=True):
+                rows.append([name, *row[: 1 + len(headings)], *row[-2:]])
+            if widest(aligned(rows)) <= WIDTH:
+                break
+        return rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -241,6 +274,10 @@ class Diff:
 
 
 def cutoff_text(thresholds: pd.DataFrame, every: bool = False) -> str:
+    return aligned(_cutoffs(thresholds, every))
+
+
+def _cutoffs(thresholds: pd.DataFrame, every: bool = False) -> list[list[str]]:
     shares = ("flagged", "precision", "recall")
     rows = [
         [
@@ -251,7 +288,7 @@ def cutoff_text(thresholds: pd.DataFrame, every: bool = False) -> str:
         ]
         for row in curves.readable_cutoffs(thresholds, every)
     ]
-    return aligned([["threshold", *shares, "cost", ""], *rows])
+    return [["threshold", *shares, "cost", ""], *rows]
 
 
 def named(label: object) -> str:

@@ -108,7 +108,7 @@ def run(arguments: Sequence[str] | None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    terminal.tell(f"Error: {message}")
+    terminal.tell(f"Error: {message}", wrap=False)  # a log keeps it as one record
     return status
 
 

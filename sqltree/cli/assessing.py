@@ -25,6 +25,9 @@ def evaluate(
         Literal["thresholds", "calibration", "gains"] | None,
         flag(None, "TABLE", "Only this table, whole: thresholds, calibration or gains.", "--show"),
     ] = None,
+    details: Annotated[
+        bool, flag(None, None, "Print the tables below the scores.", "--details")
+    ] = False,
     format: Format = "text",
     plot: Annotated[str | None, flag(None, "FILE", "Also draw a chart, as .svg or .png.")] = None,
     kind: Annotated[
@@ -46,6 +49,8 @@ def evaluate(
     from sqltree.assess.results import cutoff_text  # which no other command should wait for
 
     given = {"period": period, "where": where, "positive": positive, **limits.given()}
+    if details and (by or show or format != "text"):
+        raise UsageError("--details prints every table as text. Drop --by, --show and --format.")
     if by is not None:
         if show or plot or kind:
             raise UsageError("--by gives one table of scores. Drop it, or --show and --plot.")
@@ -65,7 +70,7 @@ def evaluate(
     elif format == "json":
         print_json(scores.to_dict())
     else:
-        terminal.show(str(scores))
+        terminal.show(scores.details() if details else scores._brief("add --details"))
 
 
 def check_leaves(

@@ -9,6 +9,7 @@ import logging
 import os
 import re
 import shlex
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,9 @@ from typing import Any, BinaryIO, cast
 
 from sqltree.core.figures import visible
 from sqltree.core.secrecy import without_secrets
+from sqltree.system.text_tables import WIDTH, paragraphs
+
+_NARROWEST = 80  # with less, a tree's tests have no room beside its figures
 
 # Quoted text is the user's and is matched only to be left alone. Otherwise: a word, perhaps with
 # a value, as in max_depth, replace=True or prune='cv'.
@@ -69,11 +73,18 @@ class _TerminalBytes(io.RawIOBase):
         return len(chunk)
 
 
-def tell(message: str) -> None:
-    """One line on standard error."""
+def width() -> int:
+    """The columns to fill. Files and pipes always get the same."""
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    return min(max(columns, _NARROWEST), WIDTH)
+
+
+def tell(message: str, wrap: bool = True) -> None:
+    """One paragraph on standard error."""
     line = " ".join(part.strip() for part in message.split("\n") if part.strip())
+    line = visible(without_secrets(line))
     flush_or_drop_results()
-    print(visible(without_secrets(line)), file=sys.stderr)
+    print(paragraphs([line], width()) if wrap else line, file=sys.stderr)
 
 
 def flush_or_drop_results() -> None:
@@ -120,7 +131,7 @@ def _missing_flag(found: re.Match[str]) -> str:
 
 @contextmanager
 def notices(flags: Mapping[str, str]) -> Iterator[None]:
-    """Print each distinct warning as one line."""
+    """Print each distinct warning once."""
     seen: set[str] = set()
 
     def report(message: Warning | str, *_: object, **__: object) -> None:

@@ -10,14 +10,16 @@ from sqltree import store
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
 from sqltree.cli.flags import Data, Database, Limits, Shown, ShownDepth, StoredModel, Where
-from sqltree.cli.tabular import Format, print_rows
+from sqltree.cli.tabular import Format, print_json, print_rows
 from sqltree.core.errors import UsageError
+from sqltree.core.figures import visible
 from sqltree.core.fit import AnyFit, Fit
 from sqltree.core.option_types import comma_separated
 from sqltree.display.text import to_text
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
 from sqltree.store.tables import gain_measure, rules_with_rates, table_rows
+from sqltree.system.text_tables import paragraphs
 
 _RATES = ("positive_rate", "positive_probability")
 # The columns of each table that fit a terminal.
@@ -30,17 +32,19 @@ _SHOWN = {
     "history": ["round", "measure", "training", "validation"],
 }
 Part = Literal[
-    "tree", "rules", "nodes", "candidates", "features", "pruning", "history", "provenance"
+    "tree", "rules", "nodes", "candidates", "features", "pruning", "history", "oob", "provenance"
 ]
 
 
 def print_model(fit: AnyFit, max_depth: int | None = None) -> None:
     """The summary, and then a tree, or a forest's out-of-bag scores if it has any."""
     if isinstance(fit, Fit):
-        body = to_text(fit, max_depth)
+        body = to_text(fit, max_depth, terminal.width())
     else:
-        body = f"Out-of-bag scores:\n{oob}" if (oob := Ensemble(fit).oob) else ""
-    terminal.show("\n\n".join(filter(None, ["\n".join(fit.summary), body])))
+        oob = Ensemble(fit).oob
+        body = f"Out of bag:\n{oob._brief('sqltree show oob --db FILE')}" if oob else ""
+    summary = paragraphs(map(visible, fit.summary), terminal.width())
+    terminal.show("\n\n".join(filter(None, [summary, body])))
 
 
 def predict(
@@ -115,6 +119,8 @@ def show(
     elif part == "provenance":
         items = [{"item": item, "value": value} for item, value in model.provenance.items()]
         print_rows(["item", "value"], items, format)
+    elif part == "oob":
+        _print_oob(model, format)
     elif isinstance(model, Ensemble) and (part == "rules" or max_depth is not None):
         raise UsageError(f"The model has {model.n_trees:,} trees. Pick one with --tree.")
     elif part == "tree":
@@ -124,6 +130,17 @@ def show(
         _print_table(model._fit, part, format)
 
 
+def _print_oob(model: Model | Ensemble, format: str) -> None:
+    if not isinstance(model, Ensemble) or not (scores := model.oob):
+        raise UsageError("The model has no out-of-bag scores. Train a forest with --oob.")
+    if format == "csv":
+        raise UsageError("CSV holds one table, and these are several. Give --format json.")
+    if format == "json":
+        print_json(scores.to_dict())
+    else:
+        terminal.show(scores.details())
+
+
 def _print_table(fit: AnyFit, part: str, format: str) -> None:
     is_tree = isinstance(fit, Fit)
     rows = (
@@ -131,6 +148,8 @@ def _print_table(fit: AnyFit, part: str, format: str) -> None:
     )
     if part == "candidates":
         rows = [row | {"gain_measure": gain_measure(fit)} for row in rows]
+    if part == "features" and format == "text":
+        rows = sorted(rows, key=lambda row: -row["importance"])
     if not rows:
         terminal.tell(f"Notice: The model has no {part} table.")
     names = _SHOWN[part] if format == "text" or not rows else list(rows[0])

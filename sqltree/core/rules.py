@@ -25,14 +25,14 @@ def rule(tree: Tree, node_id: int, max_levels: int | None = None) -> str:
     return " and ".join(parts) or EVERY_ROW
 
 
-def missing_shares(tree: Tree, node_id: int, least: float = 0.0) -> str:
-    """How much of a node is there by its rule's "or IS NULL", where that is at least `least`."""
-    stats = tree.nodes[node_id].stats
-    return ", ".join(
-        f"{tree.features[feature].name} missing in {percent(n / stats.n)}"
-        for feature, n in stats.missing
-        if n >= least * stats.n
-    )
+def missing_shares(tree: Tree, node_id: int) -> str:
+    """How much of a node is there by its rule's "or IS NULL"."""
+    missing = tree.nodes[node_id].stats.missing
+    return ", ".join(missing_share(tree, node_id, feature, n) for feature, n in missing)
+
+
+def missing_share(tree: Tree, node_id: int, feature: int, n: float) -> str:
+    return f"{tree.features[feature].name} missing in {percent(n / tree.nodes[node_id].stats.n)}"
 
 
 def merged(

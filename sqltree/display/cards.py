@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sqltree.core.figures import counted, percent, visible
-from sqltree.display.wording import Wording
+from sqltree.display.wording import OTHER_CLASSES, Wording
 from sqltree.drawing.lettering import clip, clip_apart, text_width, wrap
 from sqltree.drawing.shapes import (
     FAINT,
@@ -27,7 +27,7 @@ _NARROWEST, _WIDEST = 120.0, 230.0  # of the text in a card
 _CLASS_WIDTH = 160.0
 _CONDITION_LINES, _CONDITION_LENGTH = 8, 92
 _REMARK_LINES = 4
-_LEGEND_CLASSES = 20
+_CLASS_TINT = 0.14
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,9 @@ class Cards:
                 (f"{say.target}{say.per_unit}:", None),
                 (f"bars run from {low} to {high}", colour(0)),
             ]
-        shares = say.shares.foremost(0)
-        named = sorted(sorted(range(len(shares)), key=lambda k: -shares[k])[:_LEGEND_CLASSES])
-        entries = [(f"{say.target}:", None), *((say.classes[k], colour(k)) for k in named)]
-        if unnamed := len(shares) - len(named):
-            entries.append((f"and {unnamed:,} more", None))
+        entries = [(f"{say.target}:", None), *((say.classes[k], c) for k, c in say.colours.items())]
+        if unnamed := len(say.classes) - len(say.colours):
+            entries.append((f"{unnamed:,} others", OTHER_CLASSES))
         if self._span and say.event is not None:
             full = percent(self._span[1])
             entries.append((f"A full bar is {full} {self._names[say.event]}", None))
@@ -99,10 +97,9 @@ class Cards:
         else:
             predicted = self.tree.predicted_class(node_id)
             code = predicted if say.event is None else say.event
-            rate, *others = say.rates(node_id, code)
-            outcome, remarks = f"{self._names[code]} {rate}", [", ".join(others)]
+            outcome = f"{self._names[code]} {say.rate(node_id, code)}"
             if node.is_leaf and say.event is not None:
-                remarks = [" · ".join([f"predicts {self._names[predicted]}", *others])]
+                remarks = [f"predicts {self._names[predicted]}"]
         return Words(
             f"#{node_id}",
             say.branch(node_id, _CONDITION_LENGTH),
@@ -126,9 +123,9 @@ class Cards:
         parts, opacity = self._bar(node_id)
         shapes.append(Box(left, y + 6, width, 7, PAPER if is_leaf else FAINT))
         x = left
-        for code, share in parts:
+        for fill, share in parts:
             if share * width >= 0.1:
-                shapes.append(Box(x, y + 6, share * width, 7, colour(code)))
+                shapes.append(Box(x, y + 6, share * width, 7, fill))
             x += share * width
 
         y += 27
@@ -142,23 +139,24 @@ class Cards:
                 shapes.append(Label(left, y, line, INK, _SMALL))
         if not is_leaf:
             return Box(0, 0, card_width, y + 8, PAPER, RULE, radius=6), shapes
-        own = colour(parts[0][0] if self.tree.is_regression else self.tree.predicted_class(node_id))
-        fill = colour(parts[0][0]) if self._span else own
-        return Box(0, 0, card_width, y + 8, fill, own, radius=6, opacity=opacity), shapes
+        own = self.say.leaf_colour(node_id)
+        return Box(0, 0, card_width, y + 8, own, own, radius=6, opacity=opacity), shapes
 
     def _figure(self, node_id: int) -> float:
-        if self.say.event is None:
-            return self.tree.values(node_id)[0]
-        return self.say.shares.foremost(node_id)[self.say.event]
+        return self.tree.values(node_id)[self.say.event or 0]
 
-    def _bar(self, node_id: int) -> tuple[list[tuple[int, float]], float]:
+    def _bar(self, node_id: int) -> tuple[list[tuple[str, float]], float]:
         """Its colours and their lengths, and how strongly a leaf is tinted."""
+        say = self.say
         if self._span is None:
-            return list(enumerate(self.say.shares.foremost(node_id))), 0.14
+            shares = self.tree.values(node_id)
+            parts = [(fill, shares[code]) for code, fill in say.colours.items()]
+            return [*parts, (OTHER_CLASSES, 1 - sum(share for _, share in parts))], _CLASS_TINT
         low, high = self._span
-        if self.say.is_boosted:
-            step = self._figure(node_id) / (max(-low, high) or 1)
-            return [(int(step > 0), abs(step))], 0.04 + 0.26 * abs(step)
+        if say.is_boosted:
+            step = abs(self._figure(node_id)) / (max(-low, high) or 1)
+            return [(say.leaf_colour(node_id), step)], 0.04 + 0.26 * step
         level = (self._figure(node_id) - low) / (high - low) if high > low else float(high != 0)
-        length = max(level, 0.02) if self.tree.is_regression else level
-        return [(self.say.event or 0, length)], 0.04 + 0.26 * level
+        if say.event is not None:
+            return [(say.class_colour(say.event), level)], _CLASS_TINT
+        return [(colour(0), max(level, 0.02))], 0.04 + 0.26 * level

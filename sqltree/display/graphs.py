@@ -7,10 +7,9 @@ import textwrap
 
 from sqltree.core.figures import counted
 from sqltree.core.fit import Fit
-from sqltree.core.tree import Tree
 from sqltree.display.outline import outline
 from sqltree.display.wording import Wording
-from sqltree.drawing.shapes import INK, MUTED, PAPER, colour, tint
+from sqltree.drawing.shapes import INK, MUTED, PAPER, tint
 
 _LINE_LENGTH = 40
 # Mermaid reads labels as HTML and Markdown, so all that either might act on becomes an entity.
@@ -26,7 +25,7 @@ def to_dot(fit: Fit, max_depth: int | None = None) -> str:
     ]
     for node_id, children in outline(tree, max_depth).items():
         label = _dot_label(_node_lines(say, node_id, not children))
-        lines.append(f'  n{node_id} [label={label}, fillcolor="{_fill(tree, node_id)}"];')
+        lines.append(f'  n{node_id} [label={label}, fillcolor="{_fill(say, node_id)}"];')
         lines += [
             f"  n{node_id} -> n{child} [label={_dot_label([say.branch(child)])}];"
             for child in children
@@ -39,7 +38,7 @@ def to_mermaid(fit: Fit, max_depth: int | None = None) -> str:
     lines = ["flowchart TD"]
     for node_id, children in outline(tree, max_depth).items():
         lines.append(f"  n{node_id}[{_mermaid_label(_node_lines(say, node_id, not children))}]")
-        lines.append(f"  style n{node_id} fill:{_fill(tree, node_id)},stroke:{MUTED},color:{INK}")
+        lines.append(f"  style n{node_id} fill:{_fill(say, node_id)},stroke:{MUTED},color:{INK}")
         lines += [
             f"  n{node_id} -->|{_mermaid_label([say.branch(child)])}| n{child}"
             for child in children
@@ -58,10 +57,8 @@ def _node_lines(say: Wording, node_id: int, is_last: bool) -> list[str]:
     return [line for line in lines if line]
 
 
-def _fill(tree: Tree, node_id: int) -> str:
-    if not tree.nodes[node_id].is_leaf:
-        return PAPER
-    return tint(colour(0 if tree.is_regression else tree.predicted_class(node_id)), 0.25)
+def _fill(say: Wording, node_id: int) -> str:
+    return tint(say.leaf_colour(node_id), 0.25) if say.tree.nodes[node_id].is_leaf else PAPER
 
 
 def _wrapped(lines: list[str]) -> list[str]:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import Counter
 from functools import cached_property
 
 from sqltree.core.conditions import condition
 from sqltree.core.figures import counted, number, percent, visible
 from sqltree.core.fit import Fit
-from sqltree.core.rules import EVERY_ROW, missing_shares
+from sqltree.core.rules import EVERY_ROW, missing_share
 from sqltree.core.values import as_text, positive_class
 from sqltree.core.weighting import Shares
 from sqltree.display.outline import count_leaves
+from sqltree.drawing.shapes import N_COLOURS, colour
 
 _NOTABLE_MISSING = 0.1  # with less, the rule's values describe the node well enough
 _LISTED_CLASSES = 5
-_LISTED_LEVELS = (20, 12, 8, 6, 4, 3, 2, 1)
+_LISTED_LEVELS = (100, 20, 12, 8, 6, 4, 3, 2, 1)
+OTHER_CLASSES = colour(N_COLOURS - 1)  # grey
 
 
 class Wording:
@@ -25,6 +27,7 @@ class Wording:
         self.target = visible(fit.tree.target.name)
         self.per_unit = f" per unit of {visible(fit.exposure.name)}" if fit.exposure else ""
         self.positive = positive_class(fit.tree.target, fit.options.positive)
+        self.named = None if fit.options.positive is None else self.positive
         self.shares = Shares(fit)
         self.is_boosted = fit.options.ensemble == "boost"  # its values are steps, not predictions
 
@@ -42,9 +45,33 @@ class Wording:
     @cached_property
     def event(self) -> int | None:
         """The class whose rate stands for a node: the positive one, if it was named or is rare."""
-        if self.positive is None or self.fit.options.positive is not None:
+        if self.positive is None or self.named is not None:
             return self.positive
         return self.positive if self.shares.foremost(0)[self.positive] < 0.5 else None
+
+    @cached_property
+    def colours(self) -> dict[int, str]:
+        """By class. Of too many to tell apart, those that most rows are predicted to be."""
+        codes = list(range(len(self.classes)))
+        if len(codes) > N_COLOURS:
+            predicted = Counter[int]()
+            for leaf in self.tree.leaves:
+                predicted[self.tree.predicted_class(leaf)] += math.ceil(
+                    self.tree.nodes[leaf].stats.n
+                )
+            shares = self.tree.values(0)
+            codes.sort(key=lambda k: (k != self.event, -predicted[k], -shares[k]))
+            codes = sorted(codes[: N_COLOURS - 1])
+        return {code: colour(place) for place, code in enumerate(codes)}
+
+    def class_colour(self, code: int) -> str:
+        return self.colours.get(code, OTHER_CLASSES)
+
+    def leaf_colour(self, node_id: int) -> str:
+        """That of what it predicts: its class, or whether a boosted step goes up."""
+        if self.tree.is_regression:
+            return colour(self.is_boosted and self.tree.values(node_id)[0] > 0)
+        return self.class_colour(self.tree.predicted_class(node_id))
 
     @cached_property
     def _largest_step(self) -> float:
@@ -64,18 +91,37 @@ class Wording:
             text = visible(condition(self.tree, node_id, levels)) or EVERY_ROW
             if len(text) <= length:
                 break
-        return text
+        if (feature := self._tested(node_id)) is None:
+            return text
+        column, stats = self.tree.features[feature], self.tree.nodes[node_id].stats
+        known = text.removesuffix(visible(f" or {column.name} IS NULL"))
+        if known == text:
+            return text
+        n = dict(stats.missing).get(feature, 0)
+        word = "NULL" if "missing" in (column.levels or ()) else "missing"
+        return f"{known} or {word}" + f" ({counted(n)})" * (n >= _NOTABLE_MISSING * stats.n > 0)
+
+    def _tested(self, node_id: int) -> int | None:
+        """The feature of the test into a node."""
+        parent = self.tree.nodes[node_id].parent
+        split = None if parent is None else self.tree.nodes[parent].split
+        return split.test.feature if split else None
 
     def remark(self, node_id: int, is_last: bool) -> str:
-        """Any large share of missing values, a forced split, and what the display leaves out."""
-        split = self.tree.nodes[node_id].split
-        remarks = [visible(missing_shares(self.tree, node_id, _NOTABLE_MISSING))]
+        """Many rows that a test further up took as missing, a forced split, and what is hidden."""
+        split, stats = self.tree.nodes[node_id].split, self.tree.nodes[node_id].stats
+        remarks = [
+            visible(missing_share(self.tree, node_id, feature, n))
+            for feature, n in stats.missing
+            if is_last and feature != self._tested(node_id)
+            if n > 1 and n >= _NOTABLE_MISSING * stats.n
+        ]
         if split and split.manual:
             remarks.append("split by hand")
         if split and is_last:
             hidden = count_leaves(self.tree, node_id)
             remarks.append(f"{counted(hidden, 'leaf', 'leaves')} not shown")
-        return ", ".join(filter(None, remarks))
+        return ", ".join(remarks)
 
     def prediction(self, node_id: int) -> str:
         if self.tree.is_regression:
@@ -96,34 +142,27 @@ class Wording:
         """The mean and standard deviation, the named class's rate, or all the class shares."""
         if self.is_boosted:
             return ""
+        weighted = "weighted " * self.shares.is_weighted
         if self.tree.is_regression:
-            stats = self.tree.evidence(node_id)
-            mean = "weighted mean" if self.shares.is_weighted else "mean"
-            amount = self.value(stats.mean) + ("" if node_id else self.per_unit)
-            return f"{mean} {amount}, sd {number(math.sqrt(stats.variance), 3)}"
-        if self.fit.options.positive is not None:
-            assert self.positive is not None
-            return f"{self.classes[self.positive]} {', '.join(self.rates(node_id, self.positive))}"
-        kinds = self._labelled(node_id)
-        first = kinds[0][1]
-        present = [k for k in range(len(first)) if any(shares[k] for _, shares in kinds)]
-        present.sort(key=lambda k: -first[k])
-        return "; ".join(f"{kind} {self._listed(present, each)}".lstrip() for kind, each in kinds)
-
-    def rates(self, node_id: int, code: int) -> list[str]:
-        """One class's share of a node, in each way that there is of taking it."""
-        return [
-            f"{percent(shares[code])} {kind}".rstrip() for kind, shares in self._labelled(node_id)
-        ]
-
-    def _labelled(self, node_id: int) -> list[tuple[str, Sequence[float]]]:
-        """The first needs no label, unless it could be taken for a share of the rows."""
-        (kind, shares), *others = self.shares.of(node_id).items()
-        return [(kind if kind == "weighted" else "", shares), *others]
-
-    def _listed(self, present: Sequence[int], shares: Sequence[float]) -> str:
+            spread = f"sd {number(math.sqrt(self.tree.evidence(node_id).variance), 3)}"
+            if node_id and self.tree.nodes[node_id].is_leaf:  # whose prediction is its mean
+                return weighted + spread
+            amount = self.prediction(node_id) + ("" if node_id else self.per_unit)
+            return f"{weighted}mean {amount}, {spread}"
+        shares, present = self.tree.values(node_id), self.ranked(node_id)
         listed = present if len(present) <= _LISTED_CLASSES else present[: _LISTED_CLASSES - 2]
         parts = [f"{self.classes[k]} {percent(shares[k])}" for k in listed]
         if rest := present[len(listed) :]:
             parts.append(f"{len(rest)} other classes {percent(sum(shares[k] for k in rest))}")
-        return ", ".join(parts)
+        return weighted + ", ".join(parts)
+
+    def ranked(self, node_id: int) -> list[int]:
+        """The named class, or else those that a node may be, likeliest first."""
+        if self.named is not None:
+            return [self.named]
+        shares = self.tree.values(node_id)
+        return sorted((k for k, share in enumerate(shares) if share), key=lambda k: -shares[k])
+
+    def rate(self, node_id: int, code: int) -> str:
+        """The probability of a class. The report and `rules` have its share of the rows too."""
+        return percent(self.tree.values(node_id)[code]) + " weighted" * self.shares.is_weighted

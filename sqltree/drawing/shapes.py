@@ -15,6 +15,7 @@ _PALETTE = (
     *("#3274b5", "#ee8a2b", "#3a9e78", "#cf4b55", "#8e6bbf"),
     *("#d9b62c", "#55b7d4", "#d77fb4", "#8c6650", "#7f8c99"),
 )
+N_COLOURS = len(_PALETTE)  # further ones resemble these
 
 Point = tuple[float, float]
 

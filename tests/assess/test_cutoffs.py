@@ -58,7 +58,7 @@ def test_a_trees_cutoffs_and_calibration(n_classes, options):
     assert list(result.thresholds["threshold"]) == pytest.approx(sorted(set(probability))[::-1])
     check_tables(result, probability, (later["y"] == "b").to_numpy(), weight, n)
 
-    printed = str(result).split("\n\n")[3].splitlines()
+    printed = result.details().split("\n\n")[3].splitlines()[1:]
     assert printed[0].split() == ["threshold", "flagged", "precision", "recall", "cost"]
     for line in printed[1::2]:  # each can be typed in, and then does what its line says
         threshold, flagged, _, _, cost, *_ = line.split()

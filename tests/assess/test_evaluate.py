@@ -170,15 +170,17 @@ def test_labels_keep_their_type(labels):
 
 def test_the_text_names_every_score():
     data = pd.DataFrame({"x": [1, 1, 1, 1, 2, 2, 2, 2], "y": list("aaabbbbb")})
-    assert str(sqltree.train(data, "y", preset="sklearn").evaluate(data)).startswith(
-        "rows                 8\n"
-        "positive class       b\n"
-        "accuracy        0.8750\n"
-        "AUC             0.9000\n"
-        "KS              0.8000\n"
-        "log loss        0.2812\n"
-        "Brier score     0.0938\n"
-        "\n"
+    result = sqltree.train(data, "y", preset="sklearn").evaluate(data)
+    scores = (
+        "Scores on 8 rows; the positive class is b.\n"
+        "accuracy: 0.8750, AUC: 0.9000, KS: 0.8000, log loss: 0.2812, Brier score: 0.0938\n"
+    )
+    assert str(result) == (
+        f"{scores}For the confusion matrix, gains, cut-offs and calibration: "
+        "print(evaluation.details())"
+    )
+    assert result.details().startswith(
+        f"{scores}\nConfusion matrix:\n"
         "actual  total  as a  as b  precision  recall\n"
         "a           3     3     0     0.7500  1.0000\n"
         "b           5     1     4     1.0000  0.8000\n"

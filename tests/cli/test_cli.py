@@ -89,7 +89,10 @@ def test_forest_prints_its_out_of_bag_scores_and_is_stored():
     flags = "--trees", 3, "--max-depth", 2, "--max-features", "sqrt", "--sample", "0.5", "--oob"
     result = run("forest", *TRAIN[1:], *flags, *DB)
     model = stored("bad")
-    assert result.out == f"{model.summary}\n\nOut-of-bag scores:\n{model.oob}\n"
+    scores = str(model.oob).replace("print(evaluation.details())", "sqltree show oob --db FILE")
+    assert result.out == f"{model}\n\nOut of bag:\n{scores}\n"
+    assert run("show", "oob", *DB, "--name", "bad").out == f"{model.oob.details()}\n"
+    assert "Train a forest with --oob" in refused("show", "oob", *DB, "--name", "risk")
     assert (model.n_trees, model.options["max_features"], model.options["sample"]) == (
         3,
         "sqrt",
@@ -341,7 +344,10 @@ def test_inspect_and_splits():
 
 
 def test_evaluate_check_leaves_and_drift():
-    assert re.search(r"accuracy +1\.0000", run("evaluate", "loans.csv", *DB).out)
+    _, scores, request = run("evaluate", "loans.csv", *DB).out.splitlines()
+    assert scores.startswith("accuracy: 1.0000") and request.endswith("add --details")
+    details = stored().evaluate("loans.csv").details()
+    assert run("evaluate", "loans.csv", *DB, "--details").out == f"{details}\n"
     young = run("evaluate", "loans.csv", *DB, "--where", "age < 30", "--format", "json").out
     assert json.loads(young)["n"] == 30
     leaves = run("check-leaves", "loans.csv", *DB, "--format", "csv").rows
@@ -394,7 +400,7 @@ def test_a_stored_where_is_never_run():
         *queries, last = run(*command, *model, status=2).err.splitlines()
         assert "marker" not in "".join(queries)
         assert "Give --where again" in last
-    assert "(105 rows" in run("refit", *model, "--where", "age < 55").out
+    assert re.search(r"all rows +105 ", run("refit", *model, "--where", "age < 55").out)
 
 
 def test_show_sql_goes_to_standard_error():
@@ -423,7 +429,7 @@ def test_users_text_is_neither_markup_nor_control_codes(folder):
         run("list", "--db", "odd.duckdb"),
         run("inspect", "odd.csv"),
         run("splits", "odd.csv", "--target", "y", "--show-sql"),
-        run("evaluate", "odd.csv", *model),
+        run("evaluate", "odd.csv", *model, "--details"),
         run("train", f"{red}.csv", "--target", "y", status=1),
     ]:
         assert "\x1b" not in result.out + result.err

@@ -32,7 +32,7 @@ BOOSTED = "--db", "m.duckdb", "--name", "boosted"
 
 def test_positive_can_be_given_wherever_a_tree_is_shown(folder):
     b = *RISK, "--positive", "b"
-    assert "(10 rows: b 30%)" in run("show", *b).out
+    assert "→ g     10  30%" in run("show", *b).out
     assert "positive_rate" in run("show", "rules", *b).out
     rules = run("export", *b, "--format", "rules").rows
     assert [row["positive_rate"] for row in rules] == ["0.1", "0.3"]

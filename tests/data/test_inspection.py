@@ -155,6 +155,6 @@ def test_codes_for_missing(tmp_path):
     assert list(notes) == ["-999; -998", "999", "-999", "365243", "-1", "9999-12-31", "", "", ""]
     assert "missing_values={'income': [-999]}" in told[0]
     frame[["age"]].to_csv(path := tmp_path / "t.csv", index=False)
-    assert "give --missing-values age=999." in run("inspect", path).err
+    assert "--missing-values age=999." in run("inspect", path).err
     result = run("inspect", path, "--missing-values", "age=999", "--format", "csv")
     assert (result.err, result.rows[0]["greatest"]) == ("", "89")

@@ -85,7 +85,9 @@ def test_a_unique_code_in_a_short_table():
 def test_a_marker_in_many_columns_is_one_notice(tmp_path):
     header = ",".join(f"c{i}" for i in range(14))
     path = written(tmp_path, f"{header},y\n" + "NA," * 14 + "a\n" + "Good," * 14 + "b\n")
-    (line,) = run("inspect", path, "--target", "y").err.splitlines()
+    lines = run("inspect", path, "--target", "y").err.splitlines()
+    assert max(map(len, lines)) <= 100
+    (line,) = "\n".join(lines).replace("\n  ", " ").splitlines()
     assert "For every column, give --missing-value 'NA'. The same goes for 'c1', 'c2'" in line
     assert len(told_by_training(path)) == 1
     assert not told_by_training(sqltree.csv(path, missing="NA"))

@@ -85,7 +85,7 @@ def test_a_boosted_tree_says_what_its_values_add_to():
     tree = model.tree(4)
     heading, _, *lines = str(tree).splitlines()
     assert heading == "Tree 4 of 6. Its values add to the score of 'b'."
-    steps = [re.search(r"→ ([-+]\S+)  \([\d,.]+ rows?\)$", line) for line in lines if "→" in line]
+    steps = [re.search(r"\d +→ ([-+]\S+)$", line) for line in lines if "→" in line]
     values = tree.rules.query("n > 0")["value"]
     assert sorted(float(step[1]) for step in steps) == pytest.approx(sorted(values), rel=0.01)
     assert "Its values add to the score of &#x27;b&#x27;." in words(tree.plot())

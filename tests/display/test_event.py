@@ -28,6 +28,10 @@ def unnamed():
     return train(loans())
 
 
+def lines(model):
+    return [" ".join(line.split()) for line in str(model).splitlines()]
+
+
 def words(picture):
     return re.findall(r">([^<]+)</text>", str(picture))
 
@@ -35,9 +39,10 @@ def words(picture):
 def test_every_display_gives_the_rate_of_a_class_named_after_training(unnamed, tmp_path):
     model = unnamed.with_positive("bad")
     assert str(model).splitlines() == [
-        "[0] all rows  (20,000 rows: bad 0.025%)",
-        "├─ [1] x <= 0.5 → good  (10,000 rows: bad 0.01%)",
-        "└─ [2] x > 0.5 → good  (10,000 rows: bad 0.04%)",
+        "Shares of y               rows     bad",
+        "[0] all rows            20,000  0.025%",
+        "├─ [1] x <= 0.5 → good  10,000  0.01%",
+        "└─ [2] x > 0.5 → good   10,000  0.04%",
     ]
     assert {"bad 0.01%", "bad 0.04%", "predicts good"} < {*words(unnamed.plot(positive="bad"))}
     assert "bad 0.04%" in unnamed.to_dot(positive="bad")
@@ -66,12 +71,12 @@ def test_a_rare_later_class_is_the_event_of_a_picture_unasked():
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {"bad": 9}])
-def test_weighted_shares_stand_labelled_beside_the_real_ones(class_weight, tmp_path):
+def test_weighted_shares_are_labelled_and_the_report_has_the_real_ones(class_weight, tmp_path):
     model = train(loans((2, 18), 100), class_weight=class_weight)
-    assert "(200 rows: good 90%, bad 10%; weighted good 50%, bad 50%)" in str(model)
+    assert lines(model)[:2] == ["Shares of y, weighted rows bad good", "[0] all rows 200 50% 50%"]
     model = model.with_positive("bad")
-    assert "→ bad  (100 rows: bad 18%, 66.4% weighted)" in str(model)
-    assert {"bad 18%", "predicts bad · 66.4% weighted"} < {*words(model.plot())}
+    assert lines(model)[3] == "└─ [2] x > 0.5 → bad 100 66.4%"
+    assert {"bad 66.4% weighted", "predicts bad"} < {*words(model.plot())}
     page = Page(model, tmp_path / "report.html")
     leaf = page.table("leaf-table")[1]
     assert (leaf["Rate of bad"], leaf["Weighted"]) == ("18%", "66.4%")
@@ -82,19 +87,22 @@ def test_weighted_shares_stand_labelled_beside_the_real_ones(class_weight, tmp_p
 
 def test_shares_under_a_weight_column_are_never_taken_for_counts():
     model = train(loans((2, 18), 100).assign(w=[9, 1, 9, 1]), weight="w", positive="bad")
-    assert "66.4% weighted" in str(model)
+    assert lines(model)[::3] == ["Shares of y, weighted rows bad", "└─ [2] x > 0.5 → bad 100 66.4%"]
     assert "66.4% weighted" in " ".join(words(model.plot()))
 
 
-def test_a_nodes_own_values_come_before_its_counts(unnamed):
+def test_a_nodes_own_values_are_shown_in_place_of_its_counts(unnamed):
     tree = with_values(unnamed._fit.tree, lambda node: (0.25, 0.75))
     model = sqltree.Model(replace(unnamed._fit, tree=tree)).with_positive("bad")
-    assert "(10,000 rows: bad 25%, 0.04% counted)" in str(model)
+    assert lines(model)[0] == "Shares of y, smoothed rows bad"
+    assert lines(model)[3] == "└─ [2] x > 0.5 → good 10,000 25%"
+    assert "0.04" not in model.to_dot() + " ".join(words(model.plot()))
+    assert model.rules["positive_rate"][1] == pytest.approx(0.0004)
     assert "bad 25%" in words(model.plot())
 
     means = sqltree.train(pd.DataFrame({"x": [0, 1], "y": [0.5, 9.5]}), "y", prune="none")._fit
     shrunk = sqltree.Model(replace(means, tree=with_values(means.tree, lambda node: (7.0,))))
-    assert "→ 7  (1 row: mean 9.5" in str(shrunk)
+    assert lines(shrunk)[3] == "└─ [2] x > 0.5 1 → 7 0"
     assert "9.5" not in words(shrunk.plot())
 
 

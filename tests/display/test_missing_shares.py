@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import duckdb
 import pandas as pd
@@ -23,8 +24,8 @@ ROWS = pd.DataFrame(
 
 def remarks(model):
     """By the rows of each node that has one."""
-    parts = [line.split("  (")[1] for line in str(model).splitlines() if "missing in" in line]
-    return {int(part.split()[0]): part.split(")  ")[1] for part in parts}
+    found = re.findall(r"\(([^()]+)\) +(\d+) ", re.sub(r" → \w+", "", str(model)))
+    return {int(rows): remark for remark, rows in found}
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,8 @@ def model():
 
 def test_every_display_has_the_share_of_a_leaf_that_is_missing(model, tmp_path):
     said = "income missing in 83.6%"  # 46 of 55
-    assert remarks(model) == {65: "income missing in 76.9%", 55: said, 10: "income missing in 40%"}
+    assert remarks(model) == {65: "50 rows", 55: said, 10: "income missing in 40%"}
+    assert "[2] income > 326 or missing (50 rows)  " in str(model)
     assert model.rules.set_index("n")["missing"][[55, 150]].tolist() == [said, ""]
     assert said in str(model.plot()) and said in model.to_dot()
     page = Page(model, tmp_path / "report.html")
@@ -50,8 +52,9 @@ def test_the_shares_are_stored_and_follow_edits(model):
         db.execute("UPDATE sqltree_missing_counts SET n = 1")
         with pytest.raises(sqltree.DataError, match=r"missing_counts\.n was changed"):
             sqltree.load(db)
-    assert remarks(pruned) == {65: "income missing in 76.9%"}
+    assert remarks(pruned) == {65: "50 rows"}
     assert remarks(pickle.loads(pickle.dumps(pruned)).prune(3)) == remarks(model)
     assert remarks(model.snip(2).grow(2, ROWS)) == remarks(model)
     refitted = model.refit(ROWS.assign(times=[1, 1, 3, 1, 1, 0]))
-    assert remarks(refitted) == {5: "income missing in 20%", 4: "income missing in 25%"}
+    assert remarks(refitted) == {5: "1 row"}
+    assert "income missing in 25%" in refitted.rules["missing"].tolist()

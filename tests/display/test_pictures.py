@@ -7,7 +7,15 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from drawn_trees import awkward_tree, chain, fit_of, long_named_tree, plain_tree, random_tree
+from drawn_trees import (
+    as_shown,
+    awkward_tree,
+    chain,
+    fit_of,
+    long_named_tree,
+    plain_tree,
+    random_tree,
+)
 
 import sqltree
 from sqltree.charts import gain_curve, impurity_curves
@@ -87,8 +95,8 @@ def test_awkward_names_stay_text(seed):
         assert tags <= {"svg", "g", "title", "rect", "text", "path"}
     assert root.get("aria-label") == f"Decision tree for {visible(tree.target.name)}"
     for node_id, title in enumerate(root.findall(f"{SVG}g/{SVG}title")):
-        whole = visible(condition(tree, node_id))
-        assert whole in title.text or len(whole) > 100  # a long list of categories is shortened
+        whole = as_shown(tree, node_id)
+        assert whole in title.text or " more)" in title.text  # a long list is shortened
 
 
 def test_nothing_overlaps_in_a_browser(browser, tmp_path):

@@ -319,7 +319,7 @@ def test_the_address_holds_the_tree_and_node_and_all_follow_it(browser, pages, t
     assert page.run("location.hash") == "#tree=4&node=1"
     name, label = chosen = shown()
     assert name == "Tree 4: round 2, b"
-    assert label.startswith("[1] ") and label in str(model.tree(4))
+    assert label.startswith("[1] ") and f"<title>{html.escape(label)}<" in str(model.plot(tree=4))
 
     page.driver.get("about:blank")
     page.driver.back()

@@ -3,10 +3,9 @@ import re
 import unicodedata
 
 import pytest
-from drawn_trees import awkward_tree, chain, class_stats, fit_of
+from drawn_trees import as_shown, awkward_tree, chain, class_stats, fit_of
 
 from sqltree.core.columns import Column
-from sqltree.core.conditions import condition
 from sqltree.core.errors import UsageError
 from sqltree.core.figures import percent, visible
 from sqltree.core.tree import Draft, Split, Stats, Tree, freeze
@@ -40,11 +39,12 @@ def weather():
 
 def test_text_gives_ids_counts_and_shares_without_empty_branches():
     assert to_text(weather()).splitlines() == [
-        "[0] all rows  (9 rows: yes 66.7%, no 33.3%)",
-        "├─ [1] outlook = overcast → yes  (4 rows: yes 100%)",
-        "└─ [3] outlook = sunny  (5 rows: no 60%, yes 40%)  split by hand",
-        "   ├─ [4] humid <= 77.5 → yes  (2 rows: yes 100%)",
-        "   └─ [5] humid > 77.5 → no  (3 rows: no 100%)",
+        "Shares of play                          rows      no     yes",
+        "[0] all rows                               9   33.3%   66.7%",
+        "├─ [1] outlook = overcast → yes            4    0%    100%",
+        "└─ [3] outlook = sunny (split by hand)     5   60%     40%",
+        "   ├─ [4] humid <= 77.5 → yes              2    0%    100%",
+        "   └─ [5] humid > 77.5 → no                3  100%      0%",
     ]
 
 
@@ -68,7 +68,7 @@ def test_means_stay_apart_when_the_target_is_far_from_zero():
 
 def test_a_rare_class_does_not_round_away():
     tree = Tree((), Column("y", "text", ("a", "b")), freeze(Draft(class_stats(99_999, 1))))
-    assert to_text(tree) == "[0] all rows → a  (100,000 rows: a 99.999%, b 0.001%)"
+    assert to_text(tree).split()[-3:] == ["100,000", "99.999%", "0.001%"]
 
 
 def test_a_share_keeps_two_digits_of_what_is_rare():
@@ -84,17 +84,19 @@ def test_many_classes_and_categories_are_counted_rather_than_listed():
     children = [Draft(class_stats(*[1] * 200)) for _ in halves]
     root = Draft(class_stats(*[2] * 200), Split(SplitTest(0, groups=halves), 0), children)
     zips = Column("zip", "text", tuple(f"z{i:03}" for i in range(1000)))
-    line = to_text(Tree((zips,), Column("y", "integer", tuple(range(200))), freeze(root)))
+    tree = Tree((zips,), Column("y", "integer", tuple(range(200))), freeze(root))
+    line = to_text(tree)
     assert "zip in (z000, z001," in line
-    assert "… 488 more)" in line
-    assert "197 other classes 98.5%" in line
+    assert "… 480 more)" in line
+    assert "200  → 0 0.5%, 1 0.5%," in line
+    assert "197 other classes 98.5%" in to_dot(tree).replace("\\n", " ")
 
 
 def test_a_very_deep_tree_prints_every_node_on_a_short_line():
     tree = chain(1500)
     text = to_text(tree)
     assert {int(found) for found in re.findall(r"\[(\d+)\]", text)} == set(range(3001))
-    assert max(map(len, text.splitlines())) < 120
+    assert max(map(len, text.splitlines())) <= 100
     assert to_dot(tree).count("->") == to_mermaid(tree).count("-->") == 3000
 
 
@@ -110,7 +112,7 @@ def squeezed(text):
 def assert_edges_read_as_conditions(tree, edges):
     assert set(edges) == set(range(1, len(tree.nodes)))
     for node_id, label in edges.items():
-        whole = squeezed(visible(condition(tree, node_id)))
+        whole = squeezed(as_shown(tree, node_id))
         assert whole.startswith(squeezed(label).split("…")[0])
         assert "…" in label or squeezed(label) == whole
 
@@ -120,7 +122,6 @@ def test_awkward_names_stay_text(seed):
     tree = awkward_tree(seed)
     for output in (to_text(tree), to_dot(tree), to_mermaid(tree)):
         assert not any(unicodedata.category(c) in ("Cc", "Zl") for c in output.replace("\n", ""))
-    assert len(to_text(tree).splitlines()) == len(tree.nodes)
 
     edges = {}
     for line in to_dot(tree).splitlines()[3:-1]:

@@ -38,7 +38,9 @@ def test_probabilities_follow_bayes_rule(function, options, tolerance):
 
 def test_the_populations_rate_is_shown_first_and_checked_against():
     model = sqltree.train(SAMPLE, "y", priors=PRIORS, positive="bad")
-    assert "(200 rows: bad 5%, 50% counted)" in str(model)
+    assert " ".join(str(model).split()).startswith(
+        "Shares of y, under the priors rows bad [0] all rows 200 5% "
+    )
     leaves = model.check_leaves(POPULATION)
     np.testing.assert_allclose(leaves["rate_train"], leaves["rate"])
     np.testing.assert_allclose(model.refit(POPULATION).predict_proba(NEW)["bad"], BAYES)

@@ -57,6 +57,6 @@ def test_scored_rows_keep_their_cells_unless_asked(model, kind, tmp_path):
 def test_the_notice_names_the_flag(model, tmp_path):
     model.save(db := tmp_path / "m.duckdb", "m")
     (path := tmp_path / "new.csv").write_text("@x\n1\n")
-    assert "give --escape-formulas." in run("predict", path, "--db", db).err
+    assert "--escape-formulas." in run("predict", path, "--db", db).err
     result = run("predict", path, "--db", db, "--escape-formulas")
     assert (result.out, result.err) == ("'@x,prediction\n1,'=1+1\n", "")

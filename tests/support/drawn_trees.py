@@ -3,6 +3,8 @@
 import random
 
 from sqltree.core.columns import Column
+from sqltree.core.conditions import condition
+from sqltree.core.figures import visible
 from sqltree.core.fit import Fit
 from sqltree.core.options import Options
 from sqltree.core.tree import Candidate, Draft, Split, Stats, Tree, freeze
@@ -97,6 +99,15 @@ def chain(depth):
 
 def fit_of(tree):
     return Fit(tree, Options(task="regression" if tree.is_regression else "classification"))
+
+
+def as_shown(tree, node_id):
+    """The whole test into a node, as displays word it."""
+    text = condition(tree, node_id)
+    for feature in tree.features:
+        if text.endswith(ending := f" or {feature.name} IS NULL"):
+            return visible(text.removesuffix(ending)) + " or missing"
+    return visible(text)
 
 
 def _random_split(rng, features):

@@ -13,7 +13,7 @@ from sqltree.core.rules import EVERY_ROW, missing_shares, rule
 from sqltree.core.tree import Candidate, Tree
 from sqltree.display.report.queries import counting_queries
 from sqltree.display.wording import Wording
-from sqltree.drawing.shapes import MUTED, RULE, colour
+from sqltree.drawing.shapes import MUTED, RULE
 
 _LISTED_CLASSES = 25
 _RIVAL_LEVELS = 200
@@ -36,7 +36,7 @@ def describe_node(say: Wording, node_id: int) -> Panel:
     outcome = say.prediction(node_id)
     if say.event is not None:
         facts.insert(0, f"predicts {outcome}")
-        outcome = f"{say.classes[say.event]} {say.rates(node_id, say.event)[0]}"
+        outcome = f"{say.classes[say.event]} {say.rate(node_id, say.event)}"
     return {
         "title": f"{'Leaf' if node.is_leaf else 'Node'} #{node_id}: {outcome}",
         "facts": " · ".join(facts),
@@ -68,7 +68,7 @@ def _classes(say: Wording, node_id: int) -> Panel:
     kinds, shares = say.shares.of(node_id), say.shares.foremost(node_id)
     present = [k for k, share in enumerate(shares) if share or k == say.event]
     present.sort(key=lambda k: (k != say.event, -shares[k]))
-    groups = [(say.classes[k], [k], colour(k)) for k in present[:_LISTED_CLASSES]]
+    groups = [(say.classes[k], [k], say.class_colour(k)) for k in present[:_LISTED_CLASSES]]
     if rest := present[_LISTED_CLASSES:]:
         groups.append((f"{len(rest):,} more", rest, MUTED))
     rows, size = [], say.tree.nodes[node_id].stats.n

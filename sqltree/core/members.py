@@ -41,9 +41,14 @@ def member_name(fit: EnsembleFit, tree_id: int) -> str:
     return f"Tree {tree_id}: round {tree_id // predictor.turns + 1}{own}"
 
 
+def holds_steps(fit: Fit) -> bool:
+    """Whether its values are added to a score, and so are no predictions."""
+    return fit.options.ensemble in ("boost", "scorecard")
+
+
 def check_predicts_target(fit: AnyFit) -> None:
     """The constant that boosting is set against has its options too, but no member's summary."""
-    if isinstance(fit, Fit) and fit.options.ensemble == "boost" and fit.summary:
+    if isinstance(fit, Fit) and holds_steps(fit) and fit.summary:
         raise UsageError(
             "One tree of a boosted model gives steps to add to a score, not predictions, so it "
             "cannot be judged on data. Give the data to the whole model, or show the tree without."

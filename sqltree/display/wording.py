@@ -9,6 +9,7 @@ from functools import cached_property
 from sqltree.core.conditions import condition
 from sqltree.core.figures import counted, number, percent, visible
 from sqltree.core.fit import Fit
+from sqltree.core.members import holds_steps
 from sqltree.core.rules import EVERY_ROW, missing_share
 from sqltree.core.values import as_text, positive_class
 from sqltree.core.weighting import Shares
@@ -29,7 +30,7 @@ class Wording:
         self.positive = positive_class(fit.tree.target, fit.options.positive)
         self.named = None if fit.options.positive is None else self.positive
         self.shares = Shares(fit)
-        self.is_boosted = fit.options.ensemble == "boost"  # its values are steps, not predictions
+        self.is_boosted = holds_steps(fit)
 
     @property
     def title(self) -> str:

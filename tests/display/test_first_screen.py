@@ -123,3 +123,12 @@ def test_a_wide_confusion_matrix_numbers_its_classes():
     details = sqltree.train(rows, "y", prune="none").evaluate(rows).details()
     assert widest(details) <= 100
     assert re.search(r"\(2\) a long name of class 1 +1 +0 +1 +0 ", details)
+
+
+def test_a_scorecards_tree_prints_steps_and_is_not_judged_alone():
+    rows = pd.DataFrame({"x": range(200), "y": ["no"] * 100 + ["yes"] * 100})
+    tree = sqltree.scorecard(rows, "y", steps=1).tree(0)
+    _, heading, *_, last = str(tree).splitlines()
+    assert heading.split() == ["rows", "adds"] and "→ +" in last
+    with pytest.raises(sqltree.UsageError, match="steps to add to a score"):
+        tree.evaluate(rows.assign(y=1.0))

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         TreeRegressor,
     )
     from sqltree.model import Model
+    from sqltree.scorecards import Scorecard
 
 __all__ = [
     "BoostedClassifier",
@@ -45,6 +46,7 @@ __all__ = [
     "ForestClassifier",
     "ForestRegressor",
     "Model",
+    "Scorecard",
     "ScorecardClassifier",
     "ScorecardRegressor",
     "SqltreeError",

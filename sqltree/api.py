@@ -10,8 +10,10 @@ from sqltree.core.declared_options import lists_its_options
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import Fit
 from sqltree.core.options import resolve, separate
+from sqltree.core.scorecard import card_of
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
+from sqltree.scorecards import Scorecard
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,13 +58,13 @@ def boost(source: Any, target: str, **options: Any) -> Ensemble:
 
 
 @lists_its_options
-def scorecard(source: Any, target: str, **options: Any) -> Ensemble:
+def scorecard(source: Any, target: str, **options: Any) -> Scorecard:
     """Fit a model for one page: each feature is cut into a few bands, and their values add up.
 
     It makes at most `steps` cuts, as many as validate best, for two classes or a number. It reads
     the sources of `train`. docs/options.md describes each option:
     """
-    return _ensemble("scorecard", source, target, options)
+    return Scorecard(_ensemble("scorecard", source, target, options)._fit)
 
 
 def _ensemble(function: str, source: Any, target: str, options: Mapping[str, Any]) -> Ensemble:
@@ -155,7 +157,9 @@ def load(db: Any, name: str | None = None) -> Model | Ensemble:
     from sqltree import store
 
     fit = store.load(db, name)
-    return Model(fit) if isinstance(fit, Fit) else Ensemble(fit)
+    if isinstance(fit, Fit):
+        return Model(fit)
+    return Scorecard(fit) if card_of(fit) else Ensemble(fit)
 
 
 def list_models(db: Any) -> pd.DataFrame:

@@ -69,7 +69,7 @@ class Ensemble(Trained[EnsembleFit]):
         self,
         path: str | PathLike[str] | None = None,
         *,
-        kind: Literal["importance", "history", "dependence", "tree"] | None = None,
+        kind: Literal["importance", "history", "dependence", "tree", "scorecard"] | None = None,
         max_depth: int | None = None,
         feature: str | None = None,
         tree: int | None = None,
@@ -77,7 +77,8 @@ class Ensemble(Trained[EnsembleFit]):
     ) -> Picture:
         """A picture, which a notebook displays. Given a .svg or .png `path`, it is saved too.
 
-        By default it shows the `tree` or the dependence on the `feature` given, or else importance.
+        By default it shows the `tree` or the dependence on the `feature` given, or else a
+        scorecard's table, or importance.
         """
         from sqltree.display.plots import plot
 

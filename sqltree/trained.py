@@ -13,6 +13,7 @@ from sqltree.core.decisions import with_positive, with_threshold
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import AnyFit
 from sqltree.core.options import Resources, Task
+from sqltree.core.scorecard import card_with_points, require_points, with_scale
 from sqltree.core.sketch import without_sketches
 from sqltree.core.values import labels
 
@@ -128,6 +129,7 @@ class Trained(Generic[State]):
         view: bool = False,
         if_exists: Literal["fail", "append", "replace"] | None = None,
         escape_formulas: bool = False,
+        scale: tuple[float, float, float] | None = None,
         memory_limit: str | None = None,
         threads: int | None = None,
     ) -> None:
@@ -137,6 +139,7 @@ class Trained(Generic[State]):
         source's database, where `view=True` makes a view. `proba=True` adds probabilities,
         and `leaf=True` a tree's `node_id`. `keep` names the only input columns to write.
         `if_exists` is by default "fail" for a table, and "replace" for a file.
+        A scorecard of two classes adds `points`, on its own `scale` or this one.
         In CSV, `escape_formulas=True` puts an apostrophe before text that a spreadsheet would run.
         """
         from sqltree.predict.output import predict_to
@@ -152,6 +155,7 @@ class Trained(Generic[State]):
             view=view,
             if_exists=if_exists,
             escape_formulas=escape_formulas,
+            card=card_with_points(with_scale(self._fit, scale)),
         )
 
     def explain(
@@ -170,6 +174,7 @@ class Trained(Generic[State]):
         its related tables, whose values it then shows.
         `method` is "path", a tree's default, or "shap", an ensemble's. For classes, what is
         explained is `label`: by default the positive class, or with more than two the predicted.
+        A scorecard's reasons are the bands that lose most points against their feature's best.
         Of several quantiles it is `label` too: by default that nearest the median.
         """
         from sqltree.predict.explanation import explain
@@ -290,13 +295,14 @@ class Trained(Generic[State]):
     def to_sql(
         self,
         dialect: str = "duckdb",
-        output: Literal["prediction", "probability", "node_id"] = "prediction",
+        output: Literal["prediction", "probability", "node_id", "points"] = "prediction",
         label: Any = None,
         flat: bool = False,
         *,
         name_case: Literal["exact", "upper", "lower"] | None = None,
         table: str | None = None,
         tables: Mapping[str, str] | None = None,
+        scale: tuple[float, float, float] | None = None,
     ) -> str:
         """One SQL expression over the feature columns or, given a `table`, a whole SELECT.
 
@@ -304,6 +310,7 @@ class Trained(Generic[State]):
         `output="probability"` is that of `label`, by default the positive class. `flat=True`
         writes one WHEN per leaf, for trees too deep to nest. `name_case` is the case in which
         the database holds the names of columns that were created without quotes.
+        A scorecard has `output="points"`, and `points` in the SELECT, on its `scale` or this one.
         Of several quantiles, `label` picks one, and the SELECT has them all.
         The SELECT works out features from related tables, which have their declared names or
         those in `tables`, such as {"payments": "core.payments"}. The expression takes them by name.
@@ -311,13 +318,16 @@ class Trained(Generic[State]):
         from sqltree.export.select import to_select
         from sqltree.export.sql import to_sql
 
+        fit = with_scale(self._fit, scale)
         if table is not None:
-            if output not in ("prediction", "probability"):
+            if output == "points":
+                require_points(fit)
+            elif output not in ("prediction", "probability"):
                 raise UsageError("With table, the SELECT has every output. Drop output.")
-            return to_select(self._fit, table, tables, dialect, label, flat, name_case)
+            return to_select(fit, table, tables, dialect, label, flat, name_case)
         if tables is not None:
             raise UsageError("tables are for a whole SELECT. Give table too: the rows to score.")
-        return to_sql(self._fit, dialect, output, label, flat, name_case)
+        return to_sql(fit, dialect, output, label, flat, name_case)
 
     def to_python(self) -> str:
         """The source of a Python module that predicts with if and else, and needs no library."""

@@ -1,6 +1,6 @@
 {# DuckDB only. What the macro gives: a table's columns, then a tree's node_id, prediction (or the
-   `quantiles`), its probability, and that of the class `positive` if there is one. A subject of
-   related tables that has no time has no answer. #}
+   `quantiles`), its probability, that of the class `positive` and a scorecard's `points`. A subject
+   of related tables that has no time has no answer. #}
 {% macro answer() %}
 {% if is_related %}CASE WHEN sqltree_is_timed THEN {{ caller() }} END{% else %}{{ caller() }}{% endif %}
 {% endmacro %}
@@ -24,6 +24,9 @@ SELECT
 {% endif %}
 {% if positive is not none %}
     , {% call answer() %}p{{ positive }}{% endcall %} AS positive_probability
+{% endif %}
+{% if points %}
+    , {% call answer() %}{{ points }}{% endcall %} AS points
 {% endif %}
 FROM ({{ scored }}) AS scored
 {% if is_related %}

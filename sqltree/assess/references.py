@@ -95,9 +95,9 @@ def reference(fit: AnyFit) -> Reference:
         loss = fit.oob["brier"] if "brier" in fit.oob else fit.oob["rmse"] ** 2
         measure = Loss("brier" if "brier" in fit.oob else "squared_error")
         return Reference(measure, None, loss, "out of bag", fit.oob["n"])
-    if not fit.history:
+    if not fit.history[: fit.kept_rounds]:
         return Reference(fit.loss, None)
-    last = fit.history[: len(fit.predictor.trees) // fit.predictor.turns][-1]
+    last = fit.history[: fit.kept_rounds][-1]
     if last.validation is None:
         return Reference(fit.loss, last.training, n=fit.n_rows)
     n = _rows_validated(fit, _HELD_SHARE * fit.n_rows)

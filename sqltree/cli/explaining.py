@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from sqltree.cli.declaring import flag
-from sqltree.cli.flags import Data, StoredModel
+from sqltree.cli.flags import Data, Scaled
 from sqltree.cli.tabular import Format, print_frame
 from sqltree.core.errors import UsageError
 from sqltree.core.option_types import comma_separated
@@ -34,7 +34,7 @@ def explain(
         flag(None, "NAME", "path (a tree's default) or shap (an ensemble's).", "--method"),
     ] = None,
     format: Format = "text",
-    stored: StoredModel,
+    stored: Scaled,
     data: Data,
 ) -> None:
     """Give the reasons for each row's prediction. CSV and JSON add every contribution.

@@ -10,6 +10,7 @@ from sqltree.cli.relating import typed_tables
 from sqltree.cli.tabular import as_csv
 from sqltree.core.decisions import with_positive
 from sqltree.core.errors import UsageError
+from sqltree.core.scorecard import card_of
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
 from sqltree.store.tables import rules_with_rates
@@ -35,7 +36,7 @@ _Tables = Annotated[
     list[str] | None,
     flag(_SQL, "NAME=TABLE", "With --table, where a related table is, if not under its name."),
 ]
-Kind = Literal["tree", "importance", "pruning", "history", "dependence"]
+Kind = Literal["tree", "scorecard", "importance", "pruning", "history", "dependence"]
 
 
 def export(
@@ -55,7 +56,12 @@ def export(
     max_depth: ShownDepth = None,
     kind: Annotated[
         Kind | None,
-        flag(None, "NAME", "To draw: tree, importance, pruning, history or dependence.", "--kind"),
+        flag(
+            None,
+            "NAME",
+            "To draw: tree, scorecard, importance, pruning, history or dependence.",
+            "--kind",
+        ),
     ] = None,
     feature: Annotated[
         str | None, flag(None, "COLUMN", "Draw the partial dependence on this feature.")
@@ -65,8 +71,8 @@ def export(
         flag(_SQL, "NAME", "duckdb (default), postgres, spark, sqlite, mysql, snowflake, ..."),
     ] = None,
     yields: Annotated[
-        Literal["prediction", "probability", "node_id"] | None,
-        flag(_SQL, "NAME", "prediction (default), probability or node_id."),
+        Literal["prediction", "probability", "node_id", "points"] | None,
+        flag(_SQL, "NAME", "prediction (default), probability, node_id or a scorecard's points."),
     ] = None,
     label: Annotated[
         str | None,
@@ -148,6 +154,8 @@ def _as_text(model: Model | Ensemble, format: str, max_depth: int | None) -> str
             return model.to_python()
         case "json":
             return model.to_json()
+    if format == "rules" and (card := card_of(model._fit)):
+        return as_csv(card.columns, list(card.rows(with_base=True)))
     if isinstance(model, Ensemble):
         raise UsageError(f"--format {format} writes one tree. Pick it with --tree.")
     match format:

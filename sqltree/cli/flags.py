@@ -11,11 +11,13 @@ from sqltree import store
 from sqltree.cli.declaring import OptionFlags, flag, option_flag
 from sqltree.cli.relating import typed_tables
 from sqltree.core.decisions import with_positive
-from sqltree.core.declared_options import RESOURCES, options_of
+from sqltree.core.declared_options import OPTIONS, RESOURCES, options_of
 from sqltree.core.errors import UsageError
 from sqltree.core.options import Resources
+from sqltree.core.scorecard import require_points, with_scale
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
+from sqltree.scorecards import Scorecard
 
 _CSV = "Reading CSV and Excel"
 _SERVER = "Reading from a database or Spark"
@@ -197,22 +199,37 @@ class StoredModel:
 
 
 @dataclass(frozen=True)
-class Shown(StoredModel):
+class Scaled(StoredModel):
+    scale: Annotated[
+        str | None, flag(_MODEL, "POINTS,ODDS,DOUBLING", "Another scale for a scorecard's points.")
+    ] = None
+
+    def model(self) -> Model | Ensemble:
+        model = super().model()
+        if self.scale is None:
+            return model
+        scale = OPTIONS["scale"].type.from_flag("scale", self.scale)
+        return Scorecard(require_points(with_scale(model._fit, scale)).fit)
+
+
+@dataclass(frozen=True)
+class Shown(Scaled):
     positive: Positive = None
     tree_id: Annotated[
         int | None, flag(_MODEL, "N", "One tree of an ensemble, from 0.", "--tree")
     ] = None
 
     def shown(self) -> Model | Ensemble:
-        """A tree speaks of `positive`. An ensemble's methods must be given it."""
+        """A tree or a scorecard speaks of `positive`. Other ensembles' methods must be given it."""
         model = self.model()
         if isinstance(model, Model):
             if self.tree_id is not None:
                 raise UsageError("--tree picks from an ensemble, and this is one tree. Drop it.")
             return model.with_positive(self.positive)
+        turned = type(model)(with_positive(model._fit, self.positive))
         if self.tree_id is None:
-            return model
-        return Ensemble(with_positive(model._fit, self.positive)).tree(self.tree_id)
+            return turned if isinstance(model, Scorecard) else model
+        return turned.tree(self.tree_id)
 
 
 class Limits(OptionFlags, options=["memory_limit", "threads"]):

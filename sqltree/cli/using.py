@@ -9,12 +9,14 @@ import sqltree
 from sqltree import store
 from sqltree.cli import terminal
 from sqltree.cli.declaring import flag
-from sqltree.cli.flags import Data, Database, Limits, Shown, ShownDepth, StoredModel, Where
+from sqltree.cli.flags import Data, Database, Limits, Scaled, Shown, ShownDepth, Where
 from sqltree.cli.tabular import Format, print_json, print_rows
 from sqltree.core.errors import UsageError
 from sqltree.core.figures import visible
 from sqltree.core.fit import AnyFit, Fit
 from sqltree.core.option_types import comma_separated
+from sqltree.core.scorecard import Card, card_of
+from sqltree.display.scorecard import card_text
 from sqltree.display.text import to_text
 from sqltree.ensemble import Ensemble
 from sqltree.model import Model
@@ -37,9 +39,11 @@ Part = Literal[
 
 
 def print_model(fit: AnyFit, max_depth: int | None = None) -> None:
-    """The summary, and then a tree, or a forest's out-of-bag scores if it has any."""
+    """The summary, and then a tree, a scorecard, or any out-of-bag scores of a forest."""
     if isinstance(fit, Fit):
         body = to_text(fit, max_depth, terminal.width())
+    elif card := card_of(fit):
+        body = card_text(card, terminal.width())
     else:
         oob = Ensemble(fit).oob
         body = f"Out of bag:\n{oob._brief('sqltree show oob --db FILE')}" if oob else ""
@@ -66,7 +70,7 @@ def predict(
     escape_formulas: Annotated[
         bool, flag(None, None, "In CSV, keep spreadsheets from running text.", "--escape-formulas")
     ] = False,
-    stored: StoredModel,
+    stored: Scaled,
     data: Data,
     limits: Limits,
 ) -> None:
@@ -109,12 +113,15 @@ def show(
     sqltree show rules --db models.duckdb --positive bad
     sqltree show --db models.duckdb --name boosted --tree 0
     """
-    if part == "tree" and format != "text":
-        raise UsageError(f"The tree prints as text. Use: show nodes --format {format}")
     if part != "tree" and max_depth is not None:
         raise UsageError(f"--max-depth shortens the tree, not its {part}. Drop it.")
     model = stored.shown()
-    if isinstance(model, Model) and part == "tree":
+    card = card_of(model._fit)
+    if card and part in ("tree", "rules") and max_depth is None:
+        _print_card(card, format, with_summary=part == "tree")
+    elif part == "tree" and format != "text":
+        raise UsageError(f"The tree prints as text. Use: show nodes --format {format}")
+    elif isinstance(model, Model) and part == "tree":
         print_model(model._fit, max_depth)
     elif part == "provenance":
         items = [{"item": item, "value": value} for item, value in model.provenance.items()]
@@ -128,6 +135,15 @@ def show(
         terminal.tell("To see one of its trees, add --tree 0.")
     else:
         _print_table(model._fit, part, format)
+
+
+def _print_card(card: Card, format: str, with_summary: bool) -> None:
+    if format != "text":
+        print_rows(card.columns, list(card.rows(with_base=True)), format)
+    elif with_summary:
+        print_model(card.fit)
+    else:
+        terminal.show(card_text(card, terminal.width()))
 
 
 def _print_oob(model: Model | Ensemble, format: str) -> None:

@@ -120,7 +120,7 @@ def describe_split(features: Sequence[Column], split: Split, max_levels: int | N
     column = features[split.test.feature]
     branches = [_listed(column, group, max_levels) or "NULL" for group in split.test.groups]
     branches += ["NULL"] * (split.n_branches - len(branches))
-    return f"{column.name} = {' | '.join(_shortened(branches, max_levels))}"
+    return f"{column.name} = {' | '.join(shortened(branches, max_levels))}"
 
 
 def describe_span(
@@ -161,8 +161,8 @@ def _interval(column: Column, span: Span, exact: bool) -> str | None:
 
 def _bound(column: Column, threshold: float, exact: bool) -> tuple[str, bool]:
     if order := column.order:
-        return _delimited(order[math.floor(threshold) - 1]), True
-    return _cut(column.kind, threshold, exact)
+        return delimited(order[math.floor(threshold) - 1]), True
+    return cut_text(column.kind, threshold, exact)
 
 
 def _crowded(one: float, other: float | None) -> bool:
@@ -171,7 +171,7 @@ def _crowded(one: float, other: float | None) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _cut(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
+def cut_text(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
     """A threshold's text, and whether the number so written goes left.
 
     Any value with no more digits than the text goes the way that the text says: a cut at
@@ -198,17 +198,17 @@ def _cut(kind: Kind, threshold: float, exact: bool) -> tuple[str, bool]:
 
 def _listed(column: Column, codes: Sequence[int], max_levels: int | None) -> str:
     levels = column.levels or ()
-    texts = [_delimited(as_text(column.kind, levels[code])) for code in codes]
-    return ", ".join(_shortened(texts, max_levels))
+    texts = [delimited(as_text(column.kind, levels[code])) for code in codes]
+    return ", ".join(shortened(texts, max_levels))
 
 
-def _shortened(texts: list[str], most: int | None) -> list[str]:
+def shortened(texts: list[str], most: int | None) -> list[str]:
     if most is None or len(texts) <= most + 1:
         return texts
     return [*texts[:most], f"… {len(texts) - most} more"]
 
 
-def _delimited(text: str) -> str:
+def delimited(text: str) -> str:
     """Quote a category only where it could be taken for part of the rule."""
     unclear = any(mark in text for mark in (",", "|", " and ", " or "))
     return f'"{text}"' if unclear or text in ("", "NULL") or text != text.strip() else text

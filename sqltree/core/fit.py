@@ -110,5 +110,15 @@ class EnsembleFit:
     def loss(self) -> Loss:
         return own_loss(self.options, self.predictor.target)
 
+    @property
+    def kept_rounds(self) -> int:
+        """How much of the `history` led to this model. A scorecard's rounds are its passes."""
+        if self.options.ensemble != "scorecard":
+            return len(self.predictor.trees) // self.predictor.turns
+        if not self.predictor.used_features:
+            return 0
+        losses = [each.validation for each in self.history if each.validation is not None]
+        return losses.index(min(losses)) + 1 if losses else len(self.history)
+
 
 AnyFit = Fit | EnsembleFit

@@ -80,7 +80,7 @@ def learning_curve(fit: EnsembleFit) -> LineChart:
     ]
     if not series:
         raise UsageError("This model has no history of losses to plot. Only boosting keeps one.")
-    kept = len(fit.predictor.trees) // fit.predictor.turns
+    kept = fit.kept_rounds
     losses = [loss for one in series for _, loss in one.points]
     measure = MEASURE_NAMES[fit.history[0].measure]
     name = (

@@ -7,10 +7,12 @@ from os import PathLike
 from sqltree.core.errors import UsageError
 from sqltree.core.fit import AnyFit, EnsembleFit, Fit
 from sqltree.core.members import member
+from sqltree.core.scorecard import card_of
 from sqltree.display import charts
 from sqltree.display.dependence import dependence_chart, feature_position
 from sqltree.display.layout import draw_tree
 from sqltree.display.outline import depth_within
+from sqltree.display.scorecard import draw_card
 from sqltree.drawing.shapes import Drawing
 from sqltree.drawing.svg import Picture
 
@@ -25,10 +27,13 @@ def plot(
     feature: str | None = None,
     tree: int | None = None,
 ) -> Picture:
+    card = card_of(fit)
     if kind is None:
+        whole = "scorecard" if card else "importance"
         shows_tree = isinstance(fit, Fit) or tree is not None or max_depth is not None
-        kind = "dependence" if feature is not None else "tree" if shows_tree else "importance"
-    kinds = ("tree", "importance", "pruning" if isinstance(fit, Fit) else "history", "dependence")
+        kind = "dependence" if feature is not None else "tree" if shows_tree else whole
+    kinds = ["tree", "importance", "pruning" if isinstance(fit, Fit) else "history", "dependence"]
+    kinds += ["scorecard"] if card else []
     if kind not in kinds:
         raise UsageError(f"kind must be one of {', '.join(kinds)}, not {kind!r}.")
     given = {"max_depth": max_depth, "tree": tree, "feature": feature}
@@ -47,6 +52,8 @@ def preview(fit: Fit) -> Picture:
 
 
 def _draw(fit: AnyFit, kind: str, max_depth: int | None, feature: str | None, tree: int) -> Drawing:
+    if kind == "scorecard" and (card := card_of(fit)):
+        return draw_card(card)
     if kind == "importance":
         return charts.importance(fit.predictor).draw()
     if kind == "dependence":

@@ -34,9 +34,8 @@ class Wording:
 
     @property
     def title(self) -> str:
-        return (
-            f"{'Boosted' if self.is_boosted else 'Decision'} tree for {self.target}{self.per_unit}"
-        )
+        kind = {"boost": "Boosted", "scorecard": "Scorecard"}.get(self.fit.options.ensemble or "")
+        return f"{kind or 'Decision'} tree for {self.target}{self.per_unit}"
 
     @cached_property
     def classes(self) -> list[str]:

@@ -14,6 +14,7 @@ from sqltree.core.fit import AnyFit
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import prediction_names
 from sqltree.core.rules import rule
+from sqltree.core.scorecard import card_with_points
 from sqltree.core.sketch import without_sketches
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
@@ -22,6 +23,7 @@ from sqltree.export.sql import formulas_for
 from sqltree.export.tables import MODEL_STEPS, related_steps, table_name
 from sqltree.predict.expressions import Part
 from sqltree.predict.formulas import Formulas
+from sqltree.predict.points import points_sum
 from sqltree.predict.raw_tables import as_worked_out, raw_columns
 from sqltree.sql import Dialect, Sql, identifier, literal
 from sqltree.sql.quoting import comment
@@ -67,6 +69,8 @@ def to_select(
     else:
         own, then = _computed(predictor, formulas, code, write.by)
         first = own + first
+    if card := card_with_points(fit):
+        first = [("points", points_sum(card, formulas)), *first]
     if related:
         first = [(name, write.if_timed(x, related[-1].cutoffs)) for name, x in first]
     read = zip(predictor.used_columns, names.values(), values, strict=True)
@@ -150,4 +154,6 @@ def _heading(fit: AnyFit, code: int | None) -> list[str]:
         if code is not None:
             event = f"{target.name} = {as_text(target.kind, target.levels[code])}"
         lines.append(f"probability is that of {event}.")
+    if card := card_with_points(fit):
+        lines.append(f"points fall as {card.subject} grows likelier. {card.scale_in_words}")
     return lines

@@ -10,17 +10,19 @@ from sqltree.core.errors import UsageError
 from sqltree.core.fit import AnyFit
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import quantile_place
+from sqltree.core.scorecard import require_points
 from sqltree.core.tree import Tree
 from sqltree.export.dialects import Destination, check_readable, destination, with_case
 from sqltree.predict.exported import by_name
 from sqltree.predict.expressions import Expressions, Part
 from sqltree.predict.formulas import Formulas
+from sqltree.predict.points import points_sum
 from sqltree.sql import Sql
 
 _ENSEMBLE_NESTING = 4  # what the sums, the link and the choice of a label take of that
 _SORTING_NESTING = 3  # and what putting quantiles in order takes
 _MOST_ENSEMBLE_NODES = 500_000
-_OUTPUTS = ("prediction", "probability", "node_id")
+_OUTPUTS = ("prediction", "probability", "node_id", "points")
 
 
 def to_sql(
@@ -39,6 +41,8 @@ def to_sql(
     def finish(expression: Part) -> str:
         return place.finish(by_name(expression, predictor.used_columns, place.dialect))
 
+    if output == "points":
+        return finish(points_sum(require_points(fit), formulas))
     if output == "node_id":
         if not predictor.only_tree:
             raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")

@@ -16,8 +16,10 @@ from sqltree.core.options import whole_number
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import quantile_place
 from sqltree.core.rules import rule
+from sqltree.core.scorecard import card_of
 from sqltree.core.steps import NO_PARENT
 from sqltree.predict.arrays import Array, Batch, decided, linked
+from sqltree.predict.band_reasons import band_reasons
 from sqltree.predict.frames import as_predictions, in_arrays, index_of
 from sqltree.predict.reasons import reasons
 from sqltree.predict.shapley import Shapley
@@ -58,7 +60,7 @@ def explain(
 
     The baseline is that for the row's own exposure.
     """
-    predictor = fit.predictor
+    predictor, card = fit.predictor, card_of(fit)
     method = ("path" if isinstance(fit, Fit) else "shap") if method is None else method
     if method not in _METHODS:
         raise UsageError(f"method must be one of {', '.join(_METHODS)}, not {method!r}.")
@@ -94,7 +96,7 @@ def explain(
         elif batch.exposure is not None:
             parts *= batch.exposure[:, None]
         outcome = [batch.node_ids(), batch.exposed(predicted), codes, outputs[rows, codes]]
-        return np.column_stack([*outcome, parts, *[batch.cells] * bool(top)])
+        return np.column_stack([*outcome, parts, *[batch.cells] * bool(top or card)])
 
     keep = [keep] if isinstance(keep, str) else list(keep)
     if isinstance(source, Mapping | pd.Series):
@@ -142,6 +144,8 @@ def _table(fit: AnyFit, answers: Array, top: int) -> pd.DataFrame:
     for feature, credit in zip(predictor.used_features, credits.T, strict=True):
         if feature in split_on:
             table[f"contribution_{predictor.features[feature].name}"] = credit
-    if top:
+    if card := card_of(fit):
+        table |= band_reasons(card, top, cells)
+    elif top:
         table |= reasons(predictor, top, node_ids, codes, scores, credits, cells)
     return pd.DataFrame(table)

@@ -13,6 +13,7 @@ import pandas as pd
 from sqltree.core.columns import Column
 from sqltree.core.errors import UsageError
 from sqltree.core.predictor import Predictor
+from sqltree.core.scorecard import Card
 from sqltree.core.values import labels, to_python
 from sqltree.data.dataset import Dataset
 from sqltree.data.sources import is_spark_frame, subjects_of
@@ -55,6 +56,12 @@ def apply(predictor: Predictor, source: Any) -> Any:
         return spark_frame(predictor, source, node_id=True)
     node_ids = _answers(predictor, source, Batch.node_ids, ["node_id"]).ravel()
     return pd.Series(node_ids.astype(np.int64), index_of(source), name="node_id", copy=False)
+
+
+def points(card: Card, source: Any) -> Any:
+    if is_spark_frame(subjects_of(source)):
+        return spark_frame(card.predictor, source, card=card)
+    return predict(card.points_predictor, source).astype(np.int64).rename("points")
 
 
 def index_of(source: Any) -> pd.Index[Any] | None:

@@ -19,6 +19,7 @@ from sqltree.core.option_types import one_or_many
 from sqltree.core.options import Resources
 from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import prediction_names
+from sqltree.core.scorecard import Card
 from sqltree.core.tree import freeze, thaw
 from sqltree.core.values import as_text
 from sqltree.data.dataset import Dataset
@@ -29,6 +30,7 @@ from sqltree.engines.connect import open_duckdb, open_engine
 from sqltree.predict.answers import with_columns
 from sqltree.predict.exported import typed_labels
 from sqltree.predict.formula_cells import write_watched
+from sqltree.predict.points import POINTS
 from sqltree.predict.query import opened_for, scored
 from sqltree.predict.relay import relayed, streamed
 from sqltree.predict.tables import IfExists, OutputTable
@@ -53,13 +55,16 @@ def predict_to(
     view: bool,
     if_exists: IfExists | None,
     escape_formulas: bool,
+    card: Card | None,
 ) -> None:
     if if_exists not in (None, *get_args(IfExists)):
         raise UsageError(f"if_exists must be 'fail', 'append' or 'replace', not {if_exists!r}.")
     if leaf and not predictor.only_tree:
         raise UsageError("A row has a leaf in each tree of an ensemble. Drop leaf.")
     kept = None if keep is None else list(one_or_many(keep))
-    query_for = partial(with_predictions, predictor=predictor, proba=proba, leaf=leaf, keep=kept)
+    query_for = partial(
+        with_predictions, predictor=predictor, proba=proba, leaf=leaf, keep=kept, card=card
+    )
     is_table = isinstance(output, Stored) and not output.is_query
     if if_exists == "append" and (view or not is_table):
         raise UsageError(
@@ -97,11 +102,18 @@ def _is_earlier_output(output: Any, inputs: list[str]) -> bool:
 
 
 def spark_frame(
-    predictor: Predictor, frame: Any, *, proba: bool = False, node_id: bool = False
+    predictor: Predictor,
+    frame: Any,
+    *,
+    proba: bool = False,
+    node_id: bool = False,
+    card: Card | None = None,
 ) -> Any:
     """The frame with the columns that `with_predictions` adds. Its rows are scored when used."""
     with opened_for(predictor, frame) as dataset:
-        query = with_predictions(dataset, predictor, proba, leaf=node_id, prediction=not node_id)
+        query = with_predictions(
+            dataset, predictor, proba, node_id, not (node_id or card), card=card
+        )
         return dataset.engine.frame(query)
 
 
@@ -112,8 +124,9 @@ def with_predictions(
     leaf: bool,
     prediction: bool = True,
     keep: Sequence[str] | None = None,
+    card: Card | None = None,
 ) -> Sql:
-    """A query for the input columns, and any of `prediction`, `probability_LABEL`, `node_id`."""
+    """The input columns, and any of `prediction`, `probability_LABEL`, `node_id` and `points`."""
     if proba and predictor.is_regression:
         raise UsageError("A regression model has no probabilities. Drop proba.")
     dialect, target = dataset.engine.dialect, predictor.target
@@ -127,11 +140,12 @@ def with_predictions(
         added = [("prediction", value)]
     for code, level in enumerate(target.levels or () if proba else ()):
         added.append((f"probability_{as_text(target.kind, level)}", name(f"p{code}")))
-    added += [("node_id", name("node_id"))] * leaf
+    added += [("node_id", name("node_id"))] * leaf + [("points", POINTS)] * bool(card)
     columns = {own: name(f"i{dataset.names.index(own)}") for own in _inputs(dataset, keep)}
     for wanted, value in added:
         columns[_unused_name(wanted, columns)] = value
-    rows = scored(dataset, predictor if proba or leaf else _for_labels(predictor), with_inputs=True)
+    predictor = predictor if proba or leaf else _for_labels(predictor)
+    rows = scored(dataset, predictor, with_inputs=True, card=card)
     return with_columns(dialect, rows, columns, kept=[])
 
 

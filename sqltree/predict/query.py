@@ -9,6 +9,7 @@ from itertools import accumulate
 from sqltree.core.columns import Column
 from sqltree.core.options import Resources
 from sqltree.core.predictor import Predictor
+from sqltree.core.scorecard import Card
 from sqltree.core.tree import Tree
 from sqltree.data.dataset import Dataset
 from sqltree.data.exposure import check_exposure
@@ -16,6 +17,7 @@ from sqltree.data.sources import open_source
 from sqltree.engines.connect import DEFAULT_RESOURCES
 from sqltree.predict.answers import InColumns, with_columns
 from sqltree.predict.formulas import Formulas, is_slow_as_case
+from sqltree.predict.points import POINTS, with_points
 from sqltree.sql import Dialect, Sql, capabilities, identifier, render
 from sqltree.sql.rendering import Macros
 
@@ -41,10 +43,13 @@ def scored(
     extra: Sequence[Column] = (),
     with_inputs: bool = False,
     where: str | None = None,
+    card: Card | None = None,
 ) -> Sql:
-    """The `scoring_query` of a dataset, which carries the columns of `feature_rows`."""
+    """The `scoring_query` of a dataset, with the columns of `feature_rows` and a card's points."""
     rows, carried = feature_rows(dataset, predictor, extra, where, with_inputs)
     engine, in_bulk = dataset.engine, False
+    if card:
+        rows, carried = with_points(card, engine.dialect, rows), [*carried, POINTS]
     many_rows = capabilities(engine.dialect).case_pays_from_rows
     if many_rows and not _can_nest(predictor, engine.dialect, copies=1):
         small = all(

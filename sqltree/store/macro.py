@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from sqltree.core.fit import AnyFit, Fit
 from sqltree.core.quantiles import prediction_names
+from sqltree.core.scorecard import card_with_points
 from sqltree.core.values import positive_class
 from sqltree.predict.exported import exported_value, typed_labels
+from sqltree.predict.points import POINTS, with_points
 from sqltree.predict.query import scoring_query
 from sqltree.predict.raw_tables import as_worked_out, feature_steps, table_names
 from sqltree.sql import Sql, identifier, render
@@ -32,11 +34,14 @@ def macro_statement(fit: AnyFit, model: str) -> Sql:
     rows = render("store/macro_rows", "duckdb", subjects=subjects, **context)
     carried = [Sql("sqltree_inputs")]
     carried += [Sql("sqltree_place"), Sql("sqltree_is_timed")] if tables else []
+    if card := card_with_points(fit):
+        rows, carried = with_points(card, "duckdb", rows), [*carried, POINTS]
     select = render(
         "store/macro_select",
         "duckdb",
         is_related=bool(tables),
         scored=scoring_query(predictor, "duckdb", rows, carried),
+        points=card and POINTS,
         has_nodes=isinstance(fit, Fit),
         labels=typed_labels(predictor.target, "duckdb"),
         quantiles=prediction_names(predictor) if predictor.quantiles else [],

@@ -12,6 +12,7 @@ from sqltree.core.errors import UsageError
 from sqltree.core.figures import counted, visible
 from sqltree.core.fit import AnyFit, EnsembleFit, Fit
 from sqltree.core.members import check_predicts_target
+from sqltree.core.scorecard import Card, card_of
 from sqltree.display import charts
 from sqltree.display.dependence import by_importance, dependence_chart
 from sqltree.display.outline import count_leaves
@@ -20,6 +21,7 @@ from sqltree.display.report.explorer import explore_ensemble, explore_tree
 from sqltree.display.report.gathering import Measurements, Survey
 from sqltree.display.report.parts import Section
 from sqltree.display.report.verdict import judge
+from sqltree.display.scorecard import Sheet
 from sqltree.display.wording import Wording
 from sqltree.drawing.shapes import FAINT, INK, MUTED, PAPER, RULE
 from sqltree.system.files import whole_or_absent
@@ -48,7 +50,10 @@ def write_report(
 
 
 def _page(fit: AnyFit, found: Measurements | None) -> str:
-    own = _of_tree(fit, found) if isinstance(fit, Fit) else _of_ensemble(fit)
+    if card := card_of(fit):
+        own = _of_card(card)
+    else:
+        own = _of_tree(fit, found) if isinstance(fit, Fit) else _of_ensemble(fit)
     if found and found.scores:
         own["before"].insert(0, scores.comparison(found.scores))
         own["after"] += scores.details(found.scores.here)
@@ -115,6 +120,23 @@ def _of_ensemble(fit: EnsembleFit) -> dict[str, Any]:
         "before": before,
         "explorer": explore_ensemble(fit),
         "after": [],
+    }
+
+
+def _of_card(card: Card) -> dict[str, Any]:
+    """Its table is the whole model, so it needs no trees and no charts of dependence."""
+    sheet, fit = Sheet(card), card.fit
+    return {
+        "title": sheet.title,
+        "facts": [
+            _task(fit).capitalize(),
+            counted(fit.n_rows, "training row", "training rows"),
+            *card.size_in_words,
+        ],
+        "sheet": sheet,
+        "before": [],
+        "explorer": None,
+        "after": [Section("charts", "Importance", charts=[charts.importance(fit.predictor)])],
     }
 
 

@@ -1,0 +1,29 @@
+"""A scorecard's points in SQL: the base points, and a CASE of whole numbers for each feature."""
+
+from __future__ import annotations
+
+from sqltree.core.scorecard import Card
+from sqltree.predict.answers import with_columns
+from sqltree.predict.expressions import Part, summed
+from sqltree.predict.formulas import Formulas
+from sqltree.sql import Dialect, Sql
+
+POINTS = Sql("sqltree_points")
+
+
+def points_sum(card: Card, formulas: Formulas) -> Part:
+    """The bands are in the table's order, but ELSE is the one that takes missing values."""
+    write = formulas.write
+    terms: list[Part] = [write.constant(card.base_points)]
+    for each in card.characteristics:
+        points = {entry.leaf: write.constant(entry.points) for entry in each.entries}
+        rest = points.pop(each.names.rest)
+        arms = [(formulas.predicate(each.tree_id, leaf), own) for leaf, own in points.items()]
+        terms.append(write.case(arms, rest, Sql("")) if arms else rest)
+    return summed(write, terms, 0)
+
+
+def with_points(card: Card, dialect: Dialect, rows: Sql) -> Sql:
+    """Adds the column `POINTS` to rows that are prepared for scoring."""
+    points = points_sum(card, Formulas(card.predictor, dialect, "prepared"))
+    return with_columns(dialect, rows, {POINTS: points})

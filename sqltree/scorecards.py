@@ -1,0 +1,71 @@
+"""The trained scorecard that users hold."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from sqltree.core.scorecard import Card, require_points, with_scale
+from sqltree.ensemble import Ensemble
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Scorecard(Ensemble):
+    """An ensemble with one tree per feature, whose leaves are the bands of a table.
+
+    Get one from `sqltree.scorecard` or `sqltree.load`. With two classes, it speaks of the positive
+    one, and more points make that class less likely.
+    """
+
+    def __str__(self) -> str:
+        from sqltree.display.scorecard import card_text
+
+        return card_text(self._card)
+
+    def __repr__(self) -> str:
+        size = ", ".join(self._card.size_in_words)
+        return f"<sqltree.Scorecard: {self.task} of {self.target!r}, {size}>"
+
+    def _repr_html_(self) -> str:
+        from sqltree.display.scorecard import card_html
+
+        return card_html(self._card)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per band: its training rows, their observed rate or mean, its `value` and `points`.
+
+        A value is what the band adds to the score. Under a log link, `factor` is its exponential.
+        Only two classes have points.
+        """
+        import pandas as pd
+
+        card = self._card
+        table = pd.DataFrame(list(card.rows()), columns=card.columns)
+        return table.astype({"points": "int64" if card.has_points else "float64"})
+
+    @property
+    def baseline(self) -> float:
+        """The score that the bands' values add to: log-odds, a logarithm or the number itself."""
+        return self._card.baseline
+
+    @property
+    def base_points(self) -> int:
+        """What the bands' points add to."""
+        return require_points(self._fit).base_points
+
+    def points(self, source: Any, *, scale: tuple[float, float, float] | None = None) -> Any:
+        """A Series of whole points in input order. A Spark frame comes back with `points` added."""
+        from sqltree.predict.frames import points
+
+        return points(require_points(with_scale(self._fit, scale)), source)
+
+    def with_scale(self, scale: tuple[float, float, float]) -> Self:
+        """The same model, with other points: so many, at these odds, and so many per doubling."""
+        return type(self)(with_scale(self._fit, scale))
+
+    @cached_property
+    def _card(self) -> Card:
+        return Card(self._fit)

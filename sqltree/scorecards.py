@@ -44,7 +44,9 @@ class Scorecard(Ensemble):
 
         card = self._card
         table = pd.DataFrame(list(card.rows()), columns=card.columns)
-        return table.astype({"points": "int64" if card.has_points else "float64"})
+        numbers = card.columns[2:] if table.empty else ["points"]
+        types = dict.fromkeys(numbers, "float64")
+        return table.astype(types | {"points": "int64"} if card.has_points else types)
 
     @property
     def baseline(self) -> float:

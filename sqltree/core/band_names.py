@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import unicodedata
+from bisect import bisect
 from collections.abc import Mapping
 from datetime import timedelta
+from itertools import accumulate
 
 from sqltree.core.cell_reader import unit_forms
 from sqltree.core.columns import Column
@@ -15,7 +17,8 @@ from sqltree.core.rules import merged
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
 
-_MISSING, _OTHER = "missing", "other"
+_MISSING, _OTHER, _ALL_OTHERS = "missing", "other", "all others"
+_LISTED, _LISTED_REST = 160, 30  # characters of categories
 _NUMBERS = ("number", "integer")
 _LEAST_AMOUNT = 1000  # from here, people group digits, and write "over 5,000" for 5,001 and over
 _LISTED_RANKS = 3
@@ -43,16 +46,20 @@ class BandNames:
         spans = self._spans
         return sorted(spans, key=lambda n: (not spans[n].has_values, spans[n].lower, values[n]))
 
-    def name(self, leaf: int, most_levels: int | None = None) -> str:
+    def name(self, leaf: int, brief: bool = False) -> str:
+        """If `brief`, a long list is cut short, or is not needed since it holds all the rest."""
         column, span = self._column, self._spans[leaf]
         if span.codes is None:
             known = [self._range(span)] if span.has_values else []
         else:
-            levels = [as_text(column.kind, (column.levels or ())[c]) for c in sorted(span.codes)]
-            known = shortened(list(map(_level, levels)), most_levels)
+            levels = column.levels or ()
+            known = [_level(as_text(column.kind, levels[code])) for code in sorted(span.codes)]
         if span.codes is not None and column.kind != "boolean":
-            rest = [_MISSING] * self._saw_missing + [_OTHER]
-            return ", ".join(known + rest * span.missing)
+            missing, ends = [_MISSING] * self._saw_missing, list(accumulate(map(len, known)))
+            if brief and span.missing and known[1:] and ends[-1] > _LISTED_REST:
+                return ", ".join([*missing, _ALL_OTHERS])
+            known = shortened(known, max(bisect(ends, _LISTED), 1) if brief else None)
+            return ", ".join(known + [*missing, _OTHER] * span.missing)
         return " or ".join(filter(None, [", ".join(known), _MISSING * span.missing]))
 
     def _range(self, span: Span) -> str:
@@ -120,7 +127,11 @@ def _with_routed_levels(tree: Tree, spans: dict[int, Span]) -> dict[int, Span]:
 
 
 def _level(text: str) -> str:
-    return f'"{text}"' if text in (_MISSING, _OTHER) or " to " in text else delimited(text)
+    return (
+        f'"{text}"'
+        if text in (_MISSING, _OTHER, _ALL_OTHERS) or " to " in text
+        else delimited(text)
+    )
 
 
 def _with_unit(amount: str, column: Column) -> str:

@@ -29,9 +29,8 @@ from sqltree.drawing.shapes import (
 from sqltree.system.text_tables import WIDTH, aligned, paragraphs, widest, wrapped
 
 _COLUMN_GAP = 2  # that of `aligned`
-_LISTED_LEVELS = 12  # where the room is limited
-_FEATURE_WIDTH, _BAND_WIDTH, _BAR_WIDTH, _GAP, _LINE = 240, 300, 140, 20, 17  # in pixels
-_TITLE_SIZE = 14
+_FEATURE_WIDTH, _BAND_WIDTH, _BAR_WIDTH, _GAP, _LINE = 240, 400, 140, 20, 17  # in pixels
+_TITLE_SIZE, _INDENT = 14, 8
 _MOST_DECIMALS = 12
 
 
@@ -47,8 +46,8 @@ class Row:
 class Sheet:
     """`blocks` has each feature's name and rows, after one for the base."""
 
-    def __init__(self, card: Card, most_levels: int | None = None) -> None:
-        self._card, self._most_levels = card, most_levels
+    def __init__(self, card: Card, brief: bool = False) -> None:
+        self._card, self._brief = card, brief
         entries = [entry for each in card.characteristics for entry in each.entries]
         lengths = [0.0, *map(self._length, entries)]
         self._low, self._range = min(lengths), max(lengths) - min(lengths) or 1.0
@@ -84,7 +83,7 @@ class Sheet:
     def _row(self, feature: Characteristic, entry: Entry) -> Row:
         length = self._length(entry)
         return Row(
-            visible(feature.names.name(entry.leaf, self._most_levels)),
+            visible(feature.names.name(entry.leaf, self._brief)),
             (count(entry.n), self._observed(entry), self._effect(entry)),
             (min(length, 0) - self._low) / self._range,
             abs(length) / self._range,
@@ -113,7 +112,7 @@ def _decimals(values: Sequence[float], digits: int) -> int:
 
 def card_text(card: Card, width: int = WIDTH) -> str:
     """Long names go on in the next line."""
-    sheet = Sheet(card, _LISTED_LEVELS)
+    sheet = Sheet(card, brief=True)
     rows = [row for _, own in sheet.blocks for row in own]
     figures = aligned([sheet.headings[2:], *(row.figures for row in rows)], left=())
     room = width - widest(figures) - 2 * _COLUMN_GAP
@@ -131,7 +130,7 @@ def card_text(card: Card, width: int = WIDTH) -> str:
 
 
 def card_html(card: Card) -> str:
-    sheet = Sheet(card)
+    sheet = Sheet(card, brief=True)
     rows = [
         ("" if place else name, row.band, *row.figures)
         for name, own in sheet.blocks
@@ -141,7 +140,7 @@ def card_html(card: Card) -> str:
 
 
 def draw_card(card: Card) -> Drawing:
-    sheet = Sheet(card, _LISTED_LEVELS)
+    sheet = Sheet(card, brief=True)
     rows = [row for _, own in sheet.blocks for row in own]
     names = clip_apart([name for name, _ in sheet.blocks], _FEATURE_WIDTH, bold=True)
     bold_width = partial(text_width, bold=True)
@@ -175,6 +174,6 @@ def draw_card(card: Card) -> Drawing:
             if row.length:
                 x, length = bar_x + row.start * _BAR_WIDTH, max(row.length * _BAR_WIDTH, 1)
                 shapes.append(Box(x, y + _LINE - 10, length, 11, row.colour))
-            for line in wrap(row.band, _BAND_WIDTH, most_lines=4):
-                shapes.append(Label(band_x, y := y + _LINE, line))
+            for later, line in enumerate(wrap(row.band, _BAND_WIDTH, most_lines=8)):
+                shapes.append(Label(band_x + _INDENT * bool(later), y := y + _LINE, line))
     return Drawing(sheet.title, width, y + MARGIN, [Group(0, 0, shapes)])

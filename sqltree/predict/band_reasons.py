@@ -11,8 +11,6 @@ from sqltree.core.figures import counted, number
 from sqltree.core.scorecard import Card, Characteristic, Entry
 from sqltree.predict.arrays import Array, Batch
 
-_LISTED_LEVELS = 5
-
 
 def band_reasons(card: Card, top: int, cells: Array) -> dict[str, Any]:
     """Any `points`, and `reason_1` and so on. A feature in its best band is no reason."""
@@ -28,7 +26,7 @@ def band_reasons(card: Card, top: int, cells: Array) -> dict[str, Any]:
             points[inside] += entry.points
             size, effect = _effect(card, each, entry)
             if size > 0:
-                band = each.names.name(entry.leaf, _LISTED_LEVELS)
+                band = each.names.name(entry.leaf, brief=True)
                 sizes[place, inside], texts[place, inside] = size, f"{each.name}: {band} ({effect})"
     ranked = np.take_along_axis(texts, np.argsort(-sizes, axis=0, kind="stable")[:top], axis=0)
     reasons = {f"reason_{rank}": own.tolist() for rank, own in enumerate(ranked, 1)}

@@ -131,6 +131,9 @@ def test_long_and_hostile_names_fit_and_stay_text():
     card = long_card()
     assert max(map(cell_len, str(card).splitlines())) <= 100
     assert "\x1b" not in str(card)
+    assert "all others" in str(card)
+    assert "6 more" in " ".join(str(card).split())
+    assert sum(text.count("東京") for text in card.table["band"]) == 40
     assert "<img" not in card._repr_html_()
     assert "&lt;img" in card._repr_html_()
     texts = [each.text for each in ElementTree.fromstring(str(card.plot())).iter()]
@@ -146,6 +149,8 @@ def test_the_report_leads_with_the_table_on_any_screen(browser, tmp_path):
         points = list(map(int, browser.each("#scorecard .effect")))
         assert points == [turned.base_points, *turned.table["points"]]
         assert browser.each("html, .frame", "one.scrollWidth <= one.clientWidth") == [True] * 2
+        browser.open(path, width=700)
+        assert min(box["width"] for box in browser.boxes("#scorecard tbody th")) > 90
 
 
 def test_the_command_shows_and_exports_the_table(tmp_path):

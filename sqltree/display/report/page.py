@@ -19,7 +19,7 @@ from sqltree.display.outline import count_leaves
 from sqltree.display.report import drift, leaves, scores
 from sqltree.display.report.explorer import explore_ensemble, explore_tree
 from sqltree.display.report.gathering import Measurements, Survey
-from sqltree.display.report.parts import Section
+from sqltree.display.report.parts import Cell, Section
 from sqltree.display.report.verdict import judge
 from sqltree.display.scorecard import Sheet
 from sqltree.display.wording import Wording
@@ -134,6 +134,7 @@ def _of_card(card: Card) -> dict[str, Any]:
             *card.size_in_words,
         ],
         "sheet": sheet,
+        "cell": Cell,
         "before": [],
         "explorer": None,
         "after": [Section("charts", "Importance", charts=[charts.importance(fit.predictor)])],

@@ -38,7 +38,7 @@ class Scorecard(Ensemble):
         """A row per band: its training rows, their observed rate or mean, its `value` and `points`.
 
         A value is what the band adds to the score. Under a log link, `factor` is its exponential.
-        Only two classes have points.
+        Only two classes have points. Any weights or priors apply to `observed`.
         """
         import pandas as pd
 

@@ -16,6 +16,8 @@ from sqltree.core.errors import UsageError
 
 Relabel = Callable[[Any], Any]
 
+_MOST_POINTS = 1_000_000  # so that a row's total fits every engine's 32-bit integer
+
 
 class OptionType:
     metavar: str | None = "N"
@@ -158,6 +160,8 @@ class Scale(OptionType):
                 f"{name} must be three numbers such as (600, 50, 20), not {value!r}: the points, "
                 "their odds, and the points that double the odds. The last two must be above 0."
             )
+        if max(abs(numbers[0]), numbers[2]) > _MOST_POINTS:
+            raise UsageError(f"{name} may have up to {_MOST_POINTS:,} points, not {value!r}.")
         return tuple(map(float, numbers))
 
     def from_flag(self, name: str, typed: str) -> Any:

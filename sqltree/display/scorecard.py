@@ -70,7 +70,15 @@ class Sheet:
             self._effect = lambda entry: f"{entry.value:+z,.{decimals}f}"
             total = f"{card.baseline:z,.{decimals}f}"
         self.title = f"{self.kind} for {visible(card.subject)}"
-        self.headings = ("feature", "band", "rows", "observed", effect)
+        options = card.fit.options
+        is_weighted = options.weight is not None or options.class_weight or options.priors
+        self.headings = (
+            "feature",
+            "band",
+            "rows",
+            "weighted" if is_weighted else "observed",
+            effect,
+        )
         whole = Row("all rows", (count(card.whole.n), self._observed(card.whole), total))
         self.blocks = [(base, [whole])] + [
             (visible(each.name), [self._row(each, entry) for entry in each.entries])

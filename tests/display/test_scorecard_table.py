@@ -3,11 +3,15 @@
 import math
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 from command import refused, run
 from made_cards import band, cut, made_card, mixed_card
+from report_page import Page
 from rich.cells import cell_len
 
+import sqltree
 from sqltree.core.cell_reader import Reading
 from sqltree.core.columns import Column
 
@@ -125,6 +129,25 @@ def test_it_prints_points_factors_or_amounts():
     ):
         assert [line.split()[-1] for line in str(card).splitlines()[3:]] == last.split()
         assert card.table["points"].isna().all()
+
+
+def test_a_weighted_rate_is_not_called_observed():
+    assert "rows  weighted  points" in str(three_bands(NUMBER, 25, 40, class_weight="balanced"))
+
+
+def test_a_trained_card_has_the_rows_rates_and_loss_that_it_shows(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": rng.integers(0, 20, 2000)})
+    rows["y"] = np.where(rng.random(2000) < (rows["x"] // 3 + 1) / 9, "bad", "good")
+    card = sqltree.scorecard(rows, "y", positive="bad")
+    bands = (rows["y"] == "bad").groupby(card.points(rows) - card.base_points)
+    table = card.table.set_index("points").sort_index()
+    assert table["n"].to_dict() == bands.size().to_dict()
+    assert table["observed"].to_dict() == pytest.approx(bands.mean().to_dict(), abs=1e-6)
+    losses = card.history["validation"]
+    assert losses.idxmin() > 0
+    (scores,) = Page(card, tmp_path / "r.html", rows[:500]).table("score-table")[-1:]
+    assert scores["In validation"] == f"{losses.min():.4f}"
 
 
 def test_long_and_hostile_names_fit_and_stay_text():

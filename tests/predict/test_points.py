@@ -129,6 +129,6 @@ def test_only_a_scorecard_of_two_classes_has_points():
     for options in {"output": "points"}, {"output": "points", "table": "t"}, {"scale": (1, 1, 1)}:
         with pytest.raises(sqltree.UsageError, match="Only a scorecard has points"):
             boosted.to_sql(**options)
-    for scale in (600, 0, 20), (600, 50), "big":
+    for scale in (600, 0, 20), (600, 50), "big", (1e19, 50, 20):
         with pytest.raises(sqltree.UsageError, match="scale"):
             simple_card().to_sql(output="points", scale=scale)

@@ -13,7 +13,7 @@ N_FOLDS = 5
 # More folds judge a small table, while its rows in all slots are so few that they cost little.
 # Whole groups vary more than rows do, so their score is worth more folds.
 _CHEAP_ROWS, _CHEAP_ROWS_IN_GROUPS = 6_000, 120_000
-_CHEAP_ROWS_OF_A_SCORECARD = 30_000
+_CHEAP_ROWS_OF_A_SCORECARD = 60_000
 
 
 @dataclass(frozen=True)

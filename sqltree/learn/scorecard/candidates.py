@@ -15,7 +15,7 @@ from sqltree.learn.scorecard.steps import Card, Mask, Ridge, Step, bands_of
 # In what chance gains: the price of a cut's further digit, and the least gain of a small band.
 _PER_DIGIT, _DECISIVE = 0.7, 16
 _ENOUGH_MISSING = 50  # rows for a band of their own, even in a table whose others are larger
-_LUCK_PER_LEVEL = 0.6
+_LUCK_PER_LEVEL = 0.4
 _LUCK_OF_CUTS = 0.5
 _TINY = 1e-300
 TIE = 1e-9  # gains that differ by a smaller share are tied, and the first wins

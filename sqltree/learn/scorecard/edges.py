@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from sqltree.learn.boosting.bins import edges_of
 from sqltree.learn.ensembles.census import Census
 
 _LEEWAY = 0.45  # an edge may pass this share of the rows of the smaller bin beside it
+_LEAST_EXPONENT = -300
 # NumPy's units of time, from the coarsest. A value counts the last of them.
 _CALENDAR = {
     "date": ("Y", "M", "D"),
@@ -51,20 +51,20 @@ def _roundest(column: Column, low: float, high: float) -> float:
     if units := _CALENDAR.get(column.kind):
         near = _starts(units, math.nextafter(high, low))
     else:
-        near = _multiples(Fraction(low), Fraction(high))
+        near = _multiples(low, high)
     return next((each for each in near if low <= each < high), low)
 
 
-def _multiples(low: Fraction, high: Fraction) -> Iterator[float]:
-    """Those around the middle, of ever smaller units: ..., 100, 50, 10, 5, 1, 0.5, ..."""
-    middle, power = (low + high) / 2, math.floor(math.log10(max(abs(low), abs(high))))
+def _multiples(low: float, high: float) -> Iterator[float]:
+    """Those around the middle, of ever smaller units: ..., 50, 10, 5, 1, 0.5, ..."""
     yield 0.0
-    for exponent in range(power, power - 16, -1):
-        for unit in (5 * Fraction(10) ** exponent, Fraction(10) ** exponent):
-            around = (math.floor(middle / unit) * unit, math.ceil(middle / unit) * unit)
-            for each in sorted(around, key=lambda each: abs(each - middle)):
-                if abs(each) <= max(abs(low), abs(high)):
-                    yield float(each)
+    middle, power = low / 2 + high / 2, math.floor(math.log10(max(abs(low), abs(high))))
+    for exponent in range(power, max(power - 15, _LEAST_EXPONENT), -1):
+        units = middle / 10.0**exponent
+        for size in (5, 1):
+            nearest = round(units / size) * size
+            for multiple in (nearest, nearest - size):  # the first may be `high` itself
+                yield float(f"{multiple}e{exponent}")
 
 
 def _starts(units: tuple[str, ...], moment: float) -> Iterator[float]:

@@ -18,10 +18,10 @@ from sqltree.learn.scorecard.newton import Quadratic
 from sqltree.learn.scorecard.steps import Card, Ridge
 
 # Each pass allows more steps, and asks less of each: this multiple of what chance gains.
-_PASSES = ((4, 20.0), (9, 12.0), (16, 8.0), (25, 5.0), (34, 3.5), (40, 2.5), (40, 1.5))
+_PASSES = ((4, 20.0), (9, 12.0), (16, 8.0), (25, 5.0), (34, 3.0), (40, 2.0), (40, 1.0))
 _GROWTH = 1.3  # in steps, of any further passes
 _SPARE = 12  # candidates beyond twice the room
-_L2 = 5.0  # by default a step is expected within its scale over the root of this
+_L2 = 12.0  # by default a step is expected within its scale over the root of this
 _LEAST_NOISE = 1e-6  # as a share of the constant's
 _FAR = 1.0  # under a link, Newton's method may overshoot with a longer move
 _MOST_ITERATIONS, _NEAR, _CONVERGED = 30, 0.05, 1e-3

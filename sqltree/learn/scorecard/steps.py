@@ -17,7 +17,7 @@ from sqltree.learn.ensembles.census import Floats
 
 Mask = NDArray[np.bool_]
 
-_KNEE = 0.5  # in scales
+_KNEE = 0.3  # in scales
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ _BINS = 127
 _MOST_ROWS, _SAMPLE = 125_000, 25_000
 # A band has this share of the rows and so many, or a tenth of a small table. If decisive, fewer.
 _USUAL_SHARE, _USUAL_ROWS, _LEAST_ROWS = 0.01, 20, 10
-_PATIENCE = 3  # passes
+_PATIENCE = 3  # passes that take more steps and validate no better
 
 
 def fit_scorecard(
@@ -145,7 +145,7 @@ def _features(
 def _stages(
     search: Search, steps: int, validates: bool, update: Callable[[float, str], None]
 ) -> list[Stage]:
-    stages, passes = list[Stage](), schedule(steps)
+    stages, passes = list[Stage](), schedule(steps, validates)
     for stage in search.stages(passes):
         if stage.losses.training is None:
             raise DataError("validation leaves no row to learn from. Give a smaller share.")
@@ -153,7 +153,8 @@ def _stages(
             raise DataError("No row is held out to choose the steps. Give validation more rows.")
         stages.append(stage)
         update(len(stages) / (len(passes) + 2), counted(len(stage.card.steps), "step", "steps"))
-        if _best(stages) not in stages[-_PATIENCE:]:
+        n_best = len(_best(stages).card.steps)
+        if sum(len(each.card.steps) > n_best for each in stages) >= _PATIENCE:
             break
     return stages
 

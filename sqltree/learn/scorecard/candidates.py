@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from sqltree.learn.boosting.sample import Ints
 from sqltree.learn.ensembles.census import Floats
 from sqltree.learn.scorecard.steps import Card, Mask, Ridge, Step, bands_of
 
 # In what chance gains: the price of a cut's further digit, and the least gain of a small band.
 _PER_DIGIT, _DECISIVE = 0.7, 16
 _ENOUGH_MISSING = 50  # rows for a band of their own, even in a table whose others are larger
-_LUCK_PER_LEVEL = 0.4
-_LUCK_OF_CUTS = 0.5
+# The luck of a grouping, for each level, and of a threshold, for each e-fold of places to cut.
+_LUCK_PER_LEVEL, _LUCK_OF_CUTS = 0.4, 0.5
 _TINY = 1e-300
-TIE = 1e-9  # gains that differ by a smaller share are tied, and the first wins
+_TIE = 1e-9  # gains that differ by a smaller share are tied, and the first wins
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Offer:
     step: Step
     value: float
     merit: float  # its gain, less its luck
+    is_paired: bool = False  # it gains only together with another
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,18 @@ class Feature:
         cells = np.arange(len(self.rows)) == len(self.rows) - 1
         return Step(self.number, cells, is_required=bool(is_enough))
 
-    def part_missing(self, sums: Floats, ridge: Ridge) -> Offer | None:
-        if not self.missing:
-            return None
+    def best(self, steps: Sequence[Step], sums: Floats, ridge: Ridge) -> list[Offer]:
+        """One step, two or none. `steps` are its own so far, and `sums` are g and h by cell."""
+        cuts = self._cuts(steps, sums, ridge) if len(self.rows) > 2 else []
+        if not self.missing or self.missing in steps:
+            return cuts
         value, gain = _parted(sums[:, -1:], sums.sum(axis=1, keepdims=True), ridge)
-        if self.missing.is_required or _is_decisive(value, gain, ridge)[0]:
-            return Offer(self.missing, value[0], gain[0])
-        return None
+        merit = max([gain[0], *(cut.merit for cut in cuts)])
+        if self.missing.is_required or (merit == gain[0] and _is_decisive(value, gain, ridge)[0]):
+            return [Offer(self.missing, value[0], merit)]
+        return cuts
 
-    def best_cut(self, steps: Sequence[Step], sums: Floats, ridge: Ridge) -> Offer | None:
-        """`steps` are its own so far, and `sums` are g and h by cell."""
-        if len(self.rows) < 3:
-            return None
+    def _cuts(self, steps: Sequence[Step], sums: Floats, ridge: Ridge) -> list[Offer]:
         bands = bands_of(steps, len(self.rows))[:-1]
         order = np.arange(len(bands))
         if self.fineness is None:
@@ -78,35 +80,64 @@ class Feature:
         through = np.cumsum(cells, axis=1)
         left = through - (through - cells)[:, starts[run]]
         whole = np.add.reduceat(cells, starts, axis=1)[:, run]
-        fewer = np.minimum(left[2], whole[2] - left[2])
-        value, gain = _parted(left, whole, ridge)
-        is_large = (fewer >= self.usual) | _is_decisive(value, gain, ridge)
-        allowed = (fewer >= self.least) & is_large & (value * self.direction <= 0)
-        if not allowed.any():
-            return None
-
         if self.fineness is None:
-            n_levels, n_apart = whole[3], np.maximum(np.minimum(left[3], whole[3] - left[3]), 1)
-            luck = np.minimum(
-                _LUCK_PER_LEVEL * (n_levels - 2), 2 * n_apart * np.log(n_levels / n_apart)
-            )
-            merits = gain - ridge.noise * luck
-        else:
-            luck = _LUCK_OF_CUTS * np.log(np.maximum(whole[3] - 1, 1))
-            merits = gain - ridge.noise * (luck + _PER_DIGIT * self.fineness)
-        place = first_best(np.where(allowed, merits, -math.inf))
+            return self._grouping(order, run, left, whole, ridge)
+        cut = self._threshold(left, whole, ridge)
+        island = [] if self.direction else self._island(cells, left, whole, ridge)
+        return max(cut, island, key=_merit)
 
-        is_left: Mask = np.arange(len(order)) <= place
-        within = run == run[place] if self.fineness is None else True
-        is_anchor = order == self.anchor
-        if (is_anchor & within).any():
-            takes_left = not is_left[is_anchor][0]
-        else:
-            takes_left = left[2, place] == fewer[place]
-        mask, side = np.zeros(len(self.rows), bool), 1 if takes_left else -1
-        mask[order] = within & (is_left == takes_left)
-        step = Step(self.number, mask, -side * self.direction, float(luck[place]))
-        return Offer(step, side * value[place], gain[place] - ridge.noise * step.luck)
+    def _grouping(
+        self, order: Ints, run: Ints, left: Floats, whole: Floats, ridge: Ridge
+    ) -> list[Offer]:
+        value, gain = self._allowed(left, whole, ridge)
+        n_levels, n_apart = whole[3], np.maximum(np.minimum(left[3], whole[3] - left[3]), 1)
+        luck = np.minimum(
+            _LUCK_PER_LEVEL * (n_levels - 2), 2 * n_apart * np.log(n_levels / n_apart)
+        )
+        merits = gain - ridge.noise * luck
+        if merits.max() == -math.inf:
+            return []
+        place, cells = first_best(merits), np.zeros(len(self.rows), bool)
+        is_left, is_within = np.arange(len(order)) <= place, run == run[place]
+        anchored = is_left[is_within & (order == self.anchor)]
+        takes_left = not anchored[0] if len(anchored) else 2 * left[2, place] <= whole[2, place]
+        cells[order] = is_within & (is_left == takes_left)
+        step = Step(self.number, cells, luck=float(luck[place]))
+        return [Offer(step, value[place] * (1 if takes_left else -1), merits[place])]
+
+    def _threshold(self, left: Floats, whole: Floats, ridge: Ridge) -> list[Offer]:
+        assert self.fineness is not None
+        value, gain = self._allowed(left, whole, ridge)
+        luck = _LUCK_OF_CUTS * np.log(np.maximum(whole[3] - 1, 1))
+        merits = np.where(value * self.direction > 0, -math.inf, gain - ridge.noise * luck)
+        if merits.max() == -math.inf:
+            return []
+        place = first_best(merits - ridge.noise * _PER_DIGIT * self.fineness)
+        return [self._after(place, value[place], merits[place], float(luck[place]))]
+
+    def _island(self, cells: Floats, left: Floats, whole: Floats, ridge: Ridge) -> list[Offer]:
+        """A decisive bin amid others takes two cuts, of which one alone gains little."""
+        beside = np.minimum(left[2] - cells[2], whole[2] - left[2])
+        value, gain = _parted(cells, whole, ridge)
+        has_room = (cells[2] >= self.least) & (beside >= max(self.least, self.usual))
+        if not (allowed := has_room & _is_decisive(value, gain / 2, ridge)).any():
+            return []
+        place = first_best(gain * allowed)
+        sides = ((place - 1, -value[place]), (place, value[place]))
+        return [replace(self._after(*side, gain[place] / 2), is_paired=True) for side in sides]
+
+    def _after(self, place: int, value: float, merit: float, luck: float = 0.0) -> Offer:
+        """The cut after a bin, whose left lies higher by `value`."""
+        cells, side = np.zeros(len(self.rows), bool), 1 if place < self.anchor else -1
+        cells[:-1] = (np.arange(len(cells) - 1) <= place) == (side == 1)
+        return Offer(Step(self.number, cells, -side * self.direction, luck), side * value, merit)
+
+    def _allowed(self, left: Floats, whole: Floats, ridge: Ridge) -> tuple[Floats, Floats]:
+        """As `_parted`, where a cut that leaves too small a band gains minus infinity."""
+        value, gain = _parted(left, whole, ridge)
+        fewer = np.minimum(left[2], whole[2] - left[2])
+        is_large = (fewer >= self.usual) | _is_decisive(value, gain, ridge)
+        return value, np.where(is_large & (fewer >= self.least), gain, -math.inf)
 
 
 def candidates(
@@ -121,42 +152,32 @@ def candidates(
     steps: list[list[Step]] = [[] for _ in features]
     for step in card.steps:
         steps[step.feature].append(step)
-
-    def next_of(feature: Feature) -> Offer | None:
-        own = steps[feature.number]
-        cut = feature.best_cut(own, sums[feature.number], ridge)
-        if feature.missing not in own:
-            missing = feature.part_missing(sums[feature.number], ridge)
-            if missing and (not cut or missing.step.is_required or missing.merit > cut.merit):
-                return Offer(
-                    missing.step, missing.value, max(missing.merit, (cut or missing).merit)
-                )
-        return cut
-
-    offers, found = list(map(next_of, features)), list[Offer]()
-    merits = np.array([offer.merit if offer else -math.inf for offer in offers])
+    offers = [each.best(steps[f], sums[f], ridge) for f, each in enumerate(features)]
+    merits, found = np.array(list(map(_merit, offers))), list[Offer]()
     while len(found) < count and merits.max() > least_merit:
-        number = first_best(merits)
-        offer = offers[number]
-        assert offer
-        found.append(offer)
-        count += offer.step.is_required
-        steps[number].append(offer.step)
-        offers[number] = offer = next_of(features[number])
-        merits[number] = offer.merit if offer else -math.inf
+        f = first_best(merits)
+        found += offers[f]
+        count += offers[f][0].step.is_required
+        steps[f] += [offer.step for offer in offers[f]]
+        offers[f] = features[f].best(steps[f], sums[f], ridge)
+        merits[f] = _merit(offers[f])
     return found
+
+
+def _merit(offers: Sequence[Offer]) -> float:
+    return offers[0].merit if offers else -math.inf
 
 
 def first_best(merits: Floats) -> int:
     best = merits.max()
-    return int(np.argmax(merits >= best - TIE * abs(best)))
+    return int(np.argmax(merits >= best - _TIE * abs(best)))
 
 
 def _parted(left: Floats, whole: Floats, ridge: Ridge) -> tuple[Floats, Floats]:
     """How far the left lies above the rest, and the gain. Both start with g and h."""
     share = left[1] / np.maximum(whole[1], _TINY)
     h = left[1] * (1 - share)
-    has_both = h > TIE * whole[1]
+    has_both = h > _TIE * whole[1]
     return ridge.lone_step((left[0] - share * whole[0]) * has_both, np.where(has_both, h, 1.0))
 
 

@@ -34,7 +34,7 @@ class Quadratic:
         self._hessian = hessian + np.diag(_JITTER * (np.diag(hessian) + hessian[0, 0] * 1e-6))
         self._pull = slopes + self._hessian @ self._start
         self._guess = np.r_[card.values, [offer.value for offer in offers]]
-        self._is_in = np.arange(len(steps) + 1) <= len(card.steps)
+        self._is_in = np.array([True] * len(card.values) + [offer.is_paired for offer in offers])
         self._signs = np.array([0, *(step.sign for step in steps)])
 
     def choose(self, most: int, price: float) -> None:
@@ -44,6 +44,7 @@ class Quadratic:
         required = {step.feature: place for place, step in enumerate(steps, 1) if step.is_required}
         needs = np.array([0, *(required.get(step.feature, 0) * (most > 1) for step in steps)])
         needs[needs == np.arange(len(needs))] = 0
+        is_in[needs[is_in]] = True
         is_untried = ~is_in
         while True:
             inverse = np.linalg.inv(system[np.ix_(is_in, is_in)])

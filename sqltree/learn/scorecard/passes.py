@@ -18,21 +18,26 @@ from sqltree.learn.scorecard.newton import Quadratic
 from sqltree.learn.scorecard.steps import Card, Ridge
 
 # Each pass allows more steps, and asks less of each: this multiple of what chance gains.
-_PASSES = ((4, 20.0), (9, 12.0), (16, 8.0), (25, 5.0), (34, 3.0), (40, 2.0), (40, 1.0))
+_PASSES = ((4, 20), (9, 12), (16, 8), (25, 5), (34, 3), (40, 2), (40, 1), (40, 0.5))
+_SAFE_PRICE = 5.0  # the least without validation
 _GROWTH = 1.3  # in steps, of any further passes
-_SPARE = 12  # candidates beyond twice the room
-_L2 = 12.0  # by default a step is expected within its scale over the root of this
+_SPARE = 24  # candidates beyond twice the room
+# By default a step is expected within its scale over the root of `_L2`. But with few rows or
+# events, the ridge is only a share of their Hessian, or it would hide all that they say.
+_L2, _MOST_L2 = 12.0, 0.07
 _LEAST_NOISE = 1e-6  # as a share of the constant's
 _FAR = 1.0  # under a link, Newton's method may overshoot with a longer move
 _MOST_ITERATIONS, _NEAR, _CONVERGED = 30, 0.05, 1e-3
 
 
-def schedule(steps: int) -> list[tuple[int, float]]:
+def schedule(steps: int, validates: bool) -> list[tuple[int, float]]:
     """The most steps, and their price, in each pass."""
     passes = list(_PASSES)
     while passes[-1][0] < steps:
         passes.append((math.ceil(passes[-1][0] * _GROWTH), passes[-1][1]))
-    return [(min(most, steps), price) for most, price in passes]
+    return [
+        (min(most, steps), price) for most, price in passes if validates or price >= _SAFE_PRICE
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +99,11 @@ class Search:
         return True
 
     def _ridge(self, slot: int) -> Ridge:
-        objective, (first, weight) = self._objective, _noise(self._first, slot)
-        noise = first if objective.n_classes else _noise(self._totals, slot)[0]
+        objective, (first, weight, h) = self._objective, _moments(self._first, slot)
+        noise = first if objective.n_classes else _moments(self._totals, slot)[0]
         noise = max(noise, _LEAST_NOISE * first)
         scale = math.sqrt(first / weight) if objective.link == "identity" else 1.0
-        l2 = _L2 * noise / scale**2 if self._l2 is None else self._l2
+        l2 = min(_L2 * noise / scale**2, _MOST_L2 * h) if self._l2 is None else self._l2
         return Ridge(*(float(f"{each:.6g}") for each in (l2, noise, scale)))
 
     def _stage(self) -> Stage:
@@ -133,11 +138,13 @@ def refit(tally: Tally, card: Card, ridge: Ridge, objective: Objective) -> Card:
     return card
 
 
-def _noise(totals: Totals, slot: int) -> tuple[float, float]:
-    """What one step gains by chance, and a row's mean weight."""
+def _moments(totals: Totals, slot: int) -> tuple[float, float, float]:
+    """What one step gains by chance, a row's mean weight, and the Hessian of all rows."""
     own = (totals.slot == slot) & ~totals.held
-    square, h, w, n = (sums[own].sum() for sums in (totals.square, totals.h, totals.w, totals.n))
-    return (float(square / h), float(w / n)) if square and h and w else (1.0, 1.0)
+    square, h, w, n = (
+        math.fsum(sums[own]) for sums in (totals.square, totals.h, totals.w, totals.n)
+    )
+    return (square / h, w / n, h) if square and h and w else (1.0, 1.0, 1.0)
 
 
 def _damped(card: Card, move: Floats, objective: Objective) -> Card:

@@ -1,4 +1,4 @@
-"""The time and held-out accuracy of forests, boosting and the tuned tree."""
+"""The time and held-out accuracy of forests, boosting, scorecards and the tuned tree."""
 
 from __future__ import annotations
 
@@ -140,6 +140,31 @@ def _tuned_skill(tables: Sequence[real.Table], case: Case) -> None:
     case.skill_lead("all: sqltree", "all: scikit-learn", lead)
 
 
+def _scorecard_skill(
+    tables: Sequence[real.Table], least: float | None, lead: float | None, case: Case
+) -> None:
+    cards, trees = [], []
+    for table in case.chosen([each for each in tables if each.name not in real.MANY_CLASSES]):
+        tree, name = default_tree(case, table), table.name
+        cards.append(replace(tree, model="scorecard"))
+        trees.append(replace(tree, options={**tree.options, "preset": "tuned"}))
+        case.run(name, cards[-1])
+        case.run(f"{name}: tuned tree", trees[-1])
+        case.time_within(name, f"{name}: tuned tree", 2)
+    if cards:
+        case.run("all: scorecard", *cards)
+        case.run("all: tuned tree", *trees)
+        case.at_least("mean skill", case.measurements["all: scorecard"].skill, least, "{:.3f}")
+        case.skill_lead("all: scorecard", "all: tuned tree", lead)
+
+
+def scorecard(case: Case) -> None:
+    case.run("scorecard", _long_fit(case, "sqltree", "scorecard", data.ROWS, {}))
+    case.run("tuned tree", _long_fit(case, "sqltree", "train", data.ROWS, {"preset": "tuned"}))
+    case.auc_lead("scorecard", "tuned tree", None)
+    case.time_within("scorecard", "tuned tree", 2)
+
+
 CASES: dict[str, Callable[[Case], None]] = {
     "boost": boost,
     "boost_to_auc": boost_to_auc,
@@ -162,4 +187,8 @@ CASES: dict[str, Callable[[Case], None]] = {
     "forest_gallery": partial(_gallery, "forest", "scikit-learn"),
     "tuned_skill": partial(_tuned_skill, real.KNOWN),
     "tuned_skill_others": partial(_tuned_skill, real.OTHERS),
+    "scorecard": scorecard,
+    "scorecard_skill": partial(_scorecard_skill, real.KNOWN, 0.48, None),
+    "scorecard_skill_others": partial(_scorecard_skill, real.OTHERS, None, 0.02),
+    "scorecard_skill_unseen": partial(_scorecard_skill, real.UNSEEN, None, 0.02),
 }

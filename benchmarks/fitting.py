@@ -35,6 +35,7 @@ def fit_folds(job: Job) -> Result:
     methods = (
         partial(sqltree.train, max_depth=0, prune="none"),
         partial(sqltree.train, preset="tuned"),
+        sqltree.scorecard,
         sqltree.boost,
     )
     given = {"target": job["target"], "threads": THREADS, "progress": False}

@@ -85,3 +85,4 @@ UNSEEN = (
     Table("carData", "Chile", "vote", "classification"),
     Table("carData", "WVS", "poverty", "classification"),
 )
+MANY_CLASSES = ("hpc_data", "NMES1988", "BEPS", "Chile", "WVS")  # which no scorecard fits

@@ -81,11 +81,11 @@ def compare(
 ) -> pd.DataFrame:
     """Cross-validate several methods on the same folds. The frame has a row for each.
 
-    `models` maps names to `train`, `forest`, `boost` or a `functools.partial` of one. It may also
-    use or list the names "constant", "tree" (tuned), "forest" and "boost"; by default it is all of
-    these but the forest. `folds` is a column of groups, or a count; a time with too few values
-    gives fewer. Each model takes those of the other options that it has a use for, unless it has
-    its own.
+    `models` maps names to `train`, `forest`, `boost`, `scorecard` or a `functools.partial` of one.
+    It may also use or list the names "constant", "tree" (tuned), "scorecard", "forest" and "boost";
+    by default it is all of these that apply, but the forest. `folds` is a column of groups, or a
+    count; a time with too few values gives fewer. Each model takes those of the other options that
+    it has a use for, unless it has its own.
 
     `loss_se` is the standard error of a model's difference from the least `loss`. `attrs` has the
     `loss_name`, and a `summary` of the folds.
@@ -112,12 +112,13 @@ def _method(name: object, model: object) -> Method:
     while isinstance(model, partial) and not model.args:
         keywords = model.keywords | keywords
         model = model.func
-    for function in (train, forest, boost):
+    for function in (train, forest, boost, scorecard):
         if model is function:
             return Method(function.__name__, keywords)
     raise UsageError(
         f"The model {name!r} is a {type(model).__name__}, and compare fits its models itself. Give "
-        "sqltree.train, forest or boost, or a functools.partial of one with only keywords."
+        "sqltree.train, forest, boost or scorecard, or a functools.partial of one with only "
+        "keywords."
     )
 
 

@@ -112,10 +112,15 @@ def scorecard(*, new: NewModel, carding: Carding, data: LearningData, running: R
     new.make(sqltree.scorecard, carding, data, running)
 
 
-_OF_ANY_MODEL = options_of("train") | options_of("forest") | options_of("boost")
+_OF_ANY_MODEL = (
+    options_of("train") | options_of("forest") | options_of("boost") | options_of("scorecard")
+)
+_OF_NO_SCORE = ("oob", "scale")
 
 
-class Comparing(OptionFlags, options=[name for name in _OF_ANY_MODEL if name != "oob"]): ...
+class Comparing(
+    OptionFlags, options=[name for name in _OF_ANY_MODEL if name not in _OF_NO_SCORE]
+): ...
 
 
 def compare(
@@ -123,14 +128,14 @@ def compare(
     target: Annotated[str, flag(None, "COLUMN", "The column to predict.")],
     models: Annotated[
         list[str] | None,
-        flag(None, "NAME", "constant, tree, forest or boost. Repeat it.", "--model"),
+        flag(None, "NAME", "constant, tree, scorecard, forest or boost. Repeat it.", "--model"),
     ] = None,
     format: Format = "text",
     comparing: Comparing,
     data: LearningData,
     running: Running,
 ) -> None:
-    """Cross-validate a constant, the tuned tree and boosting on the same folds.
+    """Cross-validate a constant, the tuned tree, a scorecard and boosting on the same folds.
 
     Each model takes the flags that it has a use for. loss_se is the standard error of a model's
     difference from the best.

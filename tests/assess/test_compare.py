@@ -97,7 +97,7 @@ def test_an_exposure_is_judged_as_evaluate_judges_it():
 
 def test_a_tree_is_left_out_for_a_quantile():
     frame = table().assign(y=lambda rows: rows["y"] + rows["x"])
-    with pytest.warns(sqltree.SqltreeWarning, match="'tree' is left out: it predicts a mean"):
+    with pytest.warns(sqltree.SqltreeWarning, match="'(tree|scorecard)' is left out: it predicts"):
         found = sqltree.compare(frame, "y", folds="part", quantile=0.9, trees=2, max_depth=2)
     misses = pd.concat(
         rows["y"] - np.quantile(frame["y"].drop(rows.index), 0.9, method="inverted_cdf")
@@ -106,6 +106,22 @@ def test_a_tree_is_left_out_for_a_quantile():
     assert list(found.index) == ["constant", "boost"]
     assert found.loc["constant", "loss"] == pytest.approx(np.mean(misses * (0.9 - (misses < 0))))
     assert found.loc["constant", "coverage"] == pytest.approx(np.mean(misses <= 0))
+
+
+def test_a_scorecard_is_that_of_each_fold():
+    frame, card = table(), partial(sqltree.scorecard, steps=2, exclude=["w"], task="regression")
+    found = sqltree.compare(frame, "y", {"card": card}, folds="part")
+    sides = [(frame["part"] != part, frame["part"] == part) for part in range(3)]
+    errors = frame["y"] - by_hand(frame, partial(card, folds="part"), sides)
+    assert found.loc["card", "loss"] == pytest.approx(np.mean(errors**2))
+
+
+def test_a_scorecard_is_left_out_for_three_classes():
+    with pytest.warns(sqltree.SqltreeWarning, match="'scorecard' is left out: it takes two"):
+        found = sqltree.compare(table(60), "kind", folds=2, trees=1, max_depth=1)
+    assert list(found.index) == ["constant", "tree", "boost"]
+    with pytest.raises(UsageError, match=r"'scorecard': .*'kind' has 3 classes"):
+        sqltree.compare(table(60), "kind", ["tree", "scorecard"])
 
 
 def test_the_source_is_read_once_and_nothing_is_left_behind():
@@ -120,10 +136,10 @@ def test_the_source_is_read_once_and_nothing_is_left_behind():
 
 def test_the_command_compares_the_default_models(tmp_path, capsys):
     table(90).to_csv(path := tmp_path / "rows.csv", index=False)
-    flags = "--target y --task regression --folds 2 --max-depth 1 --trees 1 --progress"
+    flags = "--target y --task regression --folds 2 --max-depth 1 --trees 1 --steps 1 --progress"
     assert main(["compare", str(path), *flags.split(), "--format", "json"]) == 0
     out, err = capsys.readouterr()
-    assert [row["model"] for row in json.loads(out)] == ["constant", "tree", "boost"]
+    assert [row["model"] for row in json.loads(out)] == ["constant", "tree", "scorecard", "boost"]
     assert "boost, fold 2 of 2" in err
     assert "held out at random. The loss is squared error, over 2 folds." in err
 

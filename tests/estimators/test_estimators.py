@@ -60,6 +60,19 @@ def test_an_estimator_holds_the_ensemble_of_its_function(penguins, estimator, fu
         fitted.set_params(prune="cv")
 
 
+def test_a_scorecard_estimator_holds_the_card_of_its_function(sklearn, penguins):
+    from sklearn.base import clone
+
+    X, species = penguins
+    y, amount = species == "Adelie", species.str.len()
+    classifier = clone(sqltree.ScorecardClassifier(steps=2)).fit(X, y)
+    card = sqltree.scorecard(X.assign(species=y), "species", steps=2)
+    np.testing.assert_array_equal(classifier.predict_proba(X), card.predict_proba(X))
+    assert sqltree.ScorecardRegressor(steps=4).fit(X, amount).score(X, amount) > 0.6
+    with pytest.raises(ValueError, match="Only binary classification is supported"):
+        classifier.fit(X, species)
+
+
 def test_a_frame_with_text_and_nan_gives_the_tree_of_train(penguins):
     X, y = penguins
     fitted = TreeClassifier().fit(X, y)

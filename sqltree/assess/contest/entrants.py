@@ -21,7 +21,7 @@ _NUMBER = Column("target", "number")
 
 @dataclass(frozen=True)
 class Method:
-    function: str  # "train", "forest" or "boost"; or "constant"
+    function: str  # "train", "forest", "boost" or "scorecard"; or "constant"
     keywords: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -30,8 +30,9 @@ NAMED = {
     "tree": Method("train", {"preset": "tuned"}),
     "forest": Method("forest"),
     "boost": Method("boost"),
+    "scorecard": Method("scorecard"),
 }
-_DEFAULT = ("constant", "tree", "boost")
+_DEFAULT = ("constant", "tree", "scorecard", "boost")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,14 @@ class Contest:
     entrants: Sequence[Entrant]
     reading: Options  # of the source, and its folds
     loss: Loss  # if the target is a number
+    is_default: bool  # whether the user named no models
+
+    def entrants_for(self, target: Column) -> Sequence[Entrant]:
+        """One that was named and does not apply is refused when it is checked."""
+        if not self.is_default or len(target.levels or ()) <= 2:
+            return self.entrants
+        notice("The model 'scorecard' is left out: it takes two classes, and the target has more.")
+        return [each for each in self.entrants if each.options.ensemble != "scorecard"]
 
     def loss_for(self, target: Column) -> Loss:
         return own_loss(self.reading, target) if target.is_categorical else self.loss
@@ -61,7 +70,7 @@ def named(name: str) -> Method:
 
 def contest_of(methods: Mapping[str, Method] | None, given: Mapping[str, Any]) -> Contest:
     """A method takes those of the `given` options that it has a use for, unless it has its own."""
-    shared = _shared(given)
+    shared, is_default = _shared(given), methods is None
     if methods is None:
         methods = _applicable({name: NAMED[name] for name in _DEFAULT}, shared)
     entrants = {
@@ -81,7 +90,7 @@ def contest_of(methods: Mapping[str, Method] | None, given: Mapping[str, Any]) -
     loss = _common_loss(shared, list(entrants.values()))
     constant = _constant(shared, loss)
     in_order = [entrants.get(name) or Entrant(name, constant, True) for name in methods]
-    return Contest(in_order, reading, loss)
+    return Contest(in_order, reading, loss, is_default)
 
 
 def _shared(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -108,7 +117,7 @@ def _applicable(methods: Mapping[str, Method], shared: Mapping[str, Any]) -> dic
 
 def _obstacle(method: Method, shared: Mapping[str, Any]) -> str | None:
     """Why a method does not apply to the target."""
-    if shared.get("objective") == "quantile" and method.function in ("train", "forest"):
+    if shared.get("objective") == "quantile" and method.function not in ("constant", "boost"):
         return "it predicts a mean, not a quantile"
     return None
 

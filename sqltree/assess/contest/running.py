@@ -26,6 +26,7 @@ from sqltree.data.sources import open_source
 from sqltree.learn.groups import grouped_tree
 from sqltree.learn.methods.boosting import boost_trees
 from sqltree.learn.methods.random_forest import grow_forest
+from sqltree.learn.methods.scorecard import check_target, fit_scorecard
 from sqltree.learn.single import pose_with_plan, sized_tree
 from sqltree.predict.query import scoring_query
 from sqltree.sql import Sql
@@ -81,8 +82,10 @@ def _read(dataset: Dataset, target: str, contest: Contest) -> tuple[Folded, list
     data, reading, _ = training_data(dataset, contest.reading, target, holds_out=True)
     assert reading.task
     entrants = []
-    for entrant in contest.entrants:
+    for entrant in contest.entrants_for(data.target):
         with _speaking_of(entrant):
+            if entrant.options.ensemble == "scorecard":
+                check_target(data.target)
             options = for_task(
                 apply_options(dataset, entrant.options, data.target.name), reading.task
             )
@@ -161,6 +164,8 @@ def _fitted(data: TrainingData, options: Options, update: Callable[[float], None
         return grow_forest(data, options, deadline, update)[0].predictor
     if options.ensemble == "boost":
         return boost_trees(data, options, None, deadline, lambda done, _: update(done))[0].predictor
+    if options.ensemble == "scorecard":
+        return fit_scorecard(data, options, None, lambda done, _: update(done))[0].predictor
     if options.by is not None:
         return grouped_tree(data, options, None, update).predictor
     return sized_tree(*pose_with_plan(data, options, False), None, update).predictor

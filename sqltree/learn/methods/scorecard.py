@@ -60,7 +60,7 @@ def fit_scorecard(
     update: Callable[[float, str], None],
 ) -> tuple[EnsembleFit, Sql]:
     """The model, and a query for the predictions of training rows."""
-    _check_target(data.target)
+    check_target(data.target)
     directions = monotonic_directions(options, data.features, data.target)
     costs = cost_matrix(options, data.target)
     work = ticketed(data, options)
@@ -91,12 +91,14 @@ def fit_scorecard(
     return replace(fit, profiles=profiles(work, options)), scored_rows(work, predictor)
 
 
-def _check_target(target: Column) -> None:
+def check_target(target: Column) -> None:
+    """scikit-learn's checks match the first sentence."""
     if (n_classes := len(target.levels or ())) > 2:
+        as_number = ", give task='regression'" * (target.kind in ("integer", "number"))
         raise UsageError(
-            f"A scorecard has one score, so it needs two classes or a number, but {target.name!r} "
-            f"has {n_classes} classes. Make a column that sets one class against the rest and fit "
-            "a scorecard to that, or use boost."
+            f"Only binary classification is supported. A scorecard takes two classes or a number, "
+            f"and {target.name!r} has {n_classes} classes. Make a target of one class against the "
+            f"rest{as_number}, or use boost."
         )
 
 

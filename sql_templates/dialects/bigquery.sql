@@ -6,6 +6,8 @@
 {% set moment_types = {"date": "DATE", "timestamp": "DATETIME", "time": "TIME"} %}
 {% macro double_type() %}FLOAT64{% endmacro %}
 {% macro text_type() %}STRING{% endmacro %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
+{% set excluding = "EXCEPT" %}
 {% macro number_in(text) %}SAFE_CAST({{ text }} AS FLOAT64){% endmacro %}
 
 {# Related tables. #}

@@ -22,6 +22,15 @@ CASE WHEN {{ d.has_digit(column) }} THEN {{ d.whole_number(column) }} END
 CASE WHEN match({{ d.text(column) }}, '^[-+]?[.]?[0-9](.*[0-9.])?$|^(true|false)$') AND isFinite({{ d.double(column) }})
     {{- " " }}THEN {{ d.double(column) }} END
 {% endmacro %}
+{# isFinite takes no decimal, and a sum takes no text. #}
+{% macro is_finite(column) %}isFinite({{ column }} + 0.0){% endmacro %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
+{% macro bare_integer(column) %}CASE WHEN {{ is_finite(column) }} THEN {{ whole_number(column) }} END{% endmacro %}
+{% set reads_words = "guarded" %}
+{% macro only_text(column, trim) %}{{ trim | each([column]) }}{% endmacro %}
+{% macro bare_text(column, trim) %}{{ trim | each(["toString(#)" | each([column])]) }}{% endmacro %}
+{% set tells_text_from_numbers = true %}
+{% set excluding = "EXCEPT" %}
 {% macro exported_boolean(column) %}CAST({{ column }} AS Nullable(Bool)){% endmacro %}
 {% macro on_first_day(time) %}concat('1970-01-01 ', {{ d.text(time) }}){% endmacro %}
 {% macro exported_time(column) %}{{ d.exported_timestamp(on_first_day(column)) }}{% endmacro %}

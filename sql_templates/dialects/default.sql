@@ -124,10 +124,33 @@ END
 {% endif %}
 {% endmacro %}
 
-{# Exported SQL: a user's own column as a value that trees compare, NULL if it is missing. The
-   range leaves out NaN and the infinities. #}
+{# Exported SQL, for a column in which training saw nothing to respell. Whether it holds a number other than NaN
+   and the infinities; and that number, to compare. Between them, they read text rightly or fail. #}
+{% macro is_finite(column) %}abs({{ d.double(column) }}) <= 1.7976931348623157e308{% endmacro %}
+{# Whether a WHERE may miss NaN in a Parquet file, whose statistics leave it out. #}
+{% set trusts_statistics = false %}
+{% macro bare_number(column) %}{{ d.double(column) }}{% endmacro %}
+{% macro bare_integer(column) %}{{ d.exported_integer(column) }}{% endmacro %}
+{# How a column of numbers with a word such as NA is read: "as numbers" are, "by nullif", or "guarded". #}
+{% set reads_words = "as numbers" %}
+{# The column as text that compares by its characters, in the pattern `trim`. `only_text` lets no boolean pass
+   for a word, and perhaps no number for its digits. #}
+{% macro bare_text(column, trim) %}{{ d.exactly(trim | each([d.exact_text(column)])) }}{% endmacro %}
+{% macro only_text(column, trim) %}{{ d.bare_text(column, trim) }}{% endmacro %}
+{% set tells_text_from_numbers = false %}
+{% macro lowered(column, trim) %}lower({{ d.bare_text(column, trim) }}){% endmacro %}
+{# For a kind of moment that needs no cast, the patterns of its value, of any guard, and of a constant in UTC. A
+   text in quotes takes the column's type, with or without a zone. #}
+{% set bare_moments = {} %}
+{# Whether it has an `any_microseconds`, which takes a date or timestamp of any type, in UTC, and fails on text. #}
+{% set counts_any_moment = false %}
+{# How a SELECT leaves out columns: by a word after the star, or by carrying the table's `row_of` as one value. #}
+{% set excluding = "" %}
+{% set carries_rows = false %}
+
+{# For any other column, and in the macro: the column as a value that trees compare, NULL if it is missing. #}
 {% macro exported_number(column) %}
-CASE WHEN abs({{ d.double(column) }}) <= 1.7976931348623157e308 THEN {{ d.double(column) }} END
+CASE WHEN {{ d.is_finite(column) }} THEN {{ d.double(column) }} END
 {% endmacro %}
 {% macro exported_integer(column) %}{{ d.whole_number(column) }}{% endmacro %}
 {% macro exported_boolean(column) %}CAST({{ column }} AS BOOLEAN){% endmacro %}

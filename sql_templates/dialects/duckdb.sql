@@ -57,6 +57,26 @@ list_filter({{ array }}, lambda step: step >= 0)[1 : CAST({{ count }} AS INTEGER
 {% macro moment_in(text) %}
 CASE WHEN {{ d.is_iso_moment(text) }} THEN TRY_CAST({{ text }} AS TIMESTAMP) END
 {% endmacro %}
+{% macro is_finite(column) %}isfinite({{ column }}){% endmacro %}
+{% set trusts_statistics = true %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
+{% set reads_words = "by nullif" %}
+{% macro bare_text(column, trim) %}{{ trim | each(["#::text" | each([column])]) }} COLLATE "C"{% endmacro %}
+{# Its reader makes a BOOLEAN of a column of F. These functions refuse that, but take an ENUM. #}
+{% macro only_text(column, trim) %}
+{{ ("substr(#, 1)" if trim == "#" else trim) | each([column]) }} COLLATE "C"
+{% endmacro %}
+{% set tells_text_from_numbers = true %}
+{# A timestamp in quotes would be rounded to the unit of the column. Without the sum, a far date that
+   is held in seconds would overflow. #}
+{% set bare_moments = {
+    "date": ("#", "isfinite(#)", "#"),
+    "timestamp": ("epoch_us(# + INTERVAL 0 SECOND)", "", "epoch_us(TIMESTAMP #)"),
+    "time": ("#::time", "", "#"),
+} %}
+{% set counts_any_moment = true %}
+{% macro any_microseconds(moment) %}{{ d.double(bare_moments.timestamp[0] | each([moment])) }}{% endmacro %}
+{% set excluding = "EXCLUDE" %}
 {% set guards_casts = true %}
 {% macro is_text(column) %}prefix(typeof({{ column }}), 'VARCHAR'){% endmacro %}
 {% macro has_digit(column) %}{{ d.text(column) }} GLOB '*[0-9]*'{% endmacro %}

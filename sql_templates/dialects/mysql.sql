@@ -10,13 +10,14 @@
 {% macro has_digit(column) %}{{ d.text(column) }} REGEXP '[0-9]'{% endmacro %}
 {# The usual collations ignore case, accents and trailing spaces. #}
 {% macro exactly(text) %}CAST({{ text }} AS BINARY){% endmacro %}
+{% macro lowered(column, trim) %}{{ exactly("lower(#)" | each([trim | each([d.text(column)])])) }}{% endmacro %}
 {# There is no NaN. A cast reads as much of a text as it can, and makes 0 of none. #}
 {% set casts_fail = false %}
 {% macro matches(text, pattern) %}{{ text }} REGEXP {{ ("^(" ~ pattern ~ ")$") | literal }}{% endmacro %}
 {% macro number_in(text) %}CASE WHEN {{ d.matches(text, d.plain_number) }} THEN {{ d.double(text) }} END{% endmacro %}
-{% macro exported_number(column) %}
-CASE WHEN {{ d.matches(d.text(column), d.plain_number) }} THEN {{ d.double(column) }} END
-{% endmacro %}
+{# Nothing refuses text, and only a pattern tells 12 from 12abc. #}
+{% macro is_finite(column) %}{{ d.matches(column, d.plain_number) }}{% endmacro %}
+{% macro bare_number(column) %}{{ column }} + 0e0{% endmacro %}
 {% macro exported_integer(column) %}
 CASE WHEN {{ d.matches(d.text(column), d.plain_number) }} THEN CAST({{ column }} AS DECIMAL(65, 9)) END
 {% endmacro %}

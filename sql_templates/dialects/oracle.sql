@@ -8,9 +8,7 @@
 {% macro text(value) %}to_char({{ value }}){% endmacro %}
 {% macro whole_number(value) %}CAST({{ value }} AS NUMBER(19)){% endmacro %}
 {% macro number_in(text) %}CAST({{ text }} AS BINARY_DOUBLE DEFAULT NULL ON CONVERSION ERROR){% endmacro %}
-{% macro exported_number(column) %}
-CASE WHEN abs({{ d.double(column) }}) < BINARY_DOUBLE_INFINITY THEN {{ d.double(column) }} END
-{% endmacro %}
+{% macro is_finite(column) %}abs({{ d.double(column) }}) < BINARY_DOUBLE_INFINITY{% endmacro %}
 {% macro exported_boolean(column) %}{{ column }}{% endmacro %}
 {% macro exported_date(column) %}trunc(CAST({{ column }} AS DATE)){% endmacro %}
 {# There is no TIME: a time of day is an INTERVAL DAY TO SECOND. #}

@@ -43,6 +43,20 @@ CASE WHEN isfinite({{ moment }}) THEN CAST(extract(epoch FROM {{ moment }}) * 10
 (SELECT v FROM unnest(ARRAY[{{ values | join }}]) AS given (v) ORDER BY v ASC LIMIT 1 OFFSET {{ place }})
 {% endmacro %}
 {% macro computed_once() %}OFFSET 0{% endmacro %}
+{% macro is_finite(column) %}
+abs({{ column }}{{ "" if column.endswith("::float8") else "::float8" }}) < 'Infinity'
+{% endmacro %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
+{% set reads_words = "by nullif" %}
+{# The cast is for an enum, and for citext, which heeds no collation. #}
+{% macro bare_text(column, trim) %}{{ trim | each(["#::text" | each([column])]) }} COLLATE "C"{% endmacro %}
+{% set moment_as_it_is = ("#", "isfinite(#)", "#") %}
+{% set bare_moments = {"date": moment_as_it_is, "timestamp": moment_as_it_is, "time": ("#::time", "", "#")} %}
+{% set counts_any_moment = true %}
+{% macro any_microseconds(moment) %}{{ microseconds_of(moment) }}{% endmacro %}
+{% set carries_rows = true %}
+{% macro row_of(alias) %}{{ alias }}{% endmacro %}
+{% macro fields_of(row) %}({{ row }}).*{% endmacro %}
 {% set guards_casts = true %}
 {% macro is_text(column) %}pg_typeof({{ column }}) = ANY (CAST('{text,varchar,bpchar}' AS regtype[])){% endmacro %}
 {% macro exported_number(column) %}

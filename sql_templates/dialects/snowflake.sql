@@ -5,6 +5,7 @@
 
 {# What a plain TIMESTAMP means is a setting of the session. #}
 {% set moment_types = {"date": "DATE", "timestamp": "TIMESTAMP_NTZ", "time": "TIME"} %}
+{% set excluding = "EXCLUDE" %}
 
 {# Related tables. #}
 {% macro exported_microseconds(moment) %}

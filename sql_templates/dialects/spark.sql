@@ -51,6 +51,18 @@ CASE WHEN typeof({{ column }}) = 'timestamp_ntz'
 THEN {{ wall_microseconds(column) }}
 ELSE CAST(unix_micros(CAST({{ column }} AS TIMESTAMP_LTZ)) AS DOUBLE) END
 {% endmacro %}
+{# Only `greatest` refuses text, which all else would cast, with 12d read as 12. #}
+{% macro is_finite(column) %}greatest({{ column }}, -double({{ column }})) < double('inf'){% endmacro %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
+{% set reads_words = "guarded" %}
+{# Bytes have no collation, and a boolean has no bytes. #}
+{% macro only_text(column, trim) %}{{ trim | each(["string(binary(#))" | each([column])]) }}{% endmacro %}
+{% macro bare_text(column, trim) %}{{ only_text("string(#)" | each([column]), trim) }}{% endmacro %}
+{% set moment_as_it_is = ("#", "# = greatest(#, DATE '0001-01-01')", "#") %}
+{% set bare_moments = {"date": moment_as_it_is, "timestamp": moment_as_it_is} %}
+{% set carries_rows = true %}
+{% macro row_of(alias) %}struct({{ alias }}.*){% endmacro %}
+{% macro fields_of(row) %}{{ row }}.*{% endmacro %}
 {% set guards_casts = true %}
 {% macro is_text(column) %}typeof({{ column }}) LIKE 'string%'{% endmacro %}
 {# Java reads 12d and 12f as 12. #}

@@ -19,9 +19,10 @@ CASE WHEN {{ is_number(column) }} THEN CAST({{ column }} AS NUMERIC) END
 {% for digits in "[0-9][^0-9]", "[0-9][0-9][^0-9" ~ mark ~ "]", "[0-9][0-9][0-9][0-9]" %}
 {{ text }} || ' ' GLOB {{ ("*[0-9]" ~ mark ~ digits ~ "*") | literal }}{{ "" if loop.last else " OR " }}{% endfor %}
 {% endmacro %}
-{% macro exported_number(column) %}
-CASE WHEN {{ is_number(column) }} AND abs({{ column }} + 0.0) < 9e999 THEN {{ column }} + 0.0 END
-{% endmacro %}
+{% macro is_finite(column) %}{{ is_number(column) }} AND abs({{ column }} + 0.0) < 9e999{% endmacro %}
+{% macro bare_number(column) %}{{ column }} + 0.0{% endmacro %}
+{% macro exported_number(column) %}CASE WHEN {{ is_finite(column) }} THEN {{ bare_number(column) }} END{% endmacro %}
+{% macro bare_text(column, trim) %}{{ ("# COLLATE BINARY" if trim == "#" else trim) | each([column]) }}{% endmacro %}
 {% set counts_microseconds = true %}
 {% macro is_text(column) %}typeof({{ column }}) = 'text'{% endmacro %}
 {% macro has_digit(column) %}{{ column }} GLOB '*[0-9]*'{% endmacro %}

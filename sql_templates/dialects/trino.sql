@@ -2,6 +2,7 @@
 
 {# Without a precision, these round to milliseconds. #}
 {% set moment_types = {"date": "DATE", "timestamp": "TIMESTAMP(6)", "time": "TIME(6)"} %}
+{% macro bare_number(column) %}{{ column }}{% endmacro %}
 {# Java reads 12d and 12f as 12. #}
 {% macro exported_number(column) %}
 CASE WHEN NOT regexp_like({{ d.text(column) }}, '[dfxDFX]') AND abs({{ d.double(column) }}) <= 1.7976931348623157e308

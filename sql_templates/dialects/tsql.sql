@@ -12,7 +12,7 @@
 {% set guards_casts = true %}
 {% macro has_digit(column) %}{{ d.text(column) }} LIKE '%[0-9]%'{% endmacro %}
 {% macro number_in(text) %}TRY_CAST(nullif({{ text }}, '') AS FLOAT){% endmacro %}
-{% macro exported_number(column) %}CASE WHEN {{ d.has_digit(column) }} THEN {{ d.double(column) }} END{% endmacro %}
+{% macro is_finite(column) %}{{ d.has_digit(column) }}{% endmacro %}
 {% macro exported_boolean(column) %}
 CASE WHEN {{ d.text(column) }} LIKE '%[0-9a-zA-Z]%' THEN CAST({{ column }} AS BIT) END
 {% endmacro %}

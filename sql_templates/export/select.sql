@@ -22,41 +22,42 @@ END
 {% endmacro %}
 
 {# A step's columns come before those that it reads, since an engine that meets a name twice takes the
-   first, or else refuses. #}
-{% macro adding(columns, rows) %}
+   first, or else refuses. Of those, the `working` ones are left out if the dialect can, and others `kept`. #}
+{% macro adding(columns, rows, kept, working) %}
 SELECT
 {% for name, expression in columns %}
-{{ expression }}
-  AS {{ name | name }},
+  {{ expression }}{{ "\n  " if "--" in expression.rpartition("\n")[2] else " " }}AS {{ name | name }},
 {% endfor %}
-earlier.*
+{% if working and d.carries_rows %}
+    {% for name in kept %}
+  earlier.{{ name }},
+    {% endfor %}
+  {{ d.fields_of("earlier.sqltree_row") }}
+{% elif working and d.excluding %}
+  earlier.* {{ d.excluding }} ({{ working | join }})
+{% else %}
+  earlier.*
+{% endif %}
 FROM {{ rows }} earlier
 {% endmacro %}
 
-{# Each of the `steps` (name, remark, columns) adds its columns to the one before, or to the `table`.
-   The `related` steps (name, remarks, query) come first, and the last of them stands in for the table. #}
-{% macro select(remarks, table, related, steps) %}
-{% for line in remarks %}
+{% macro carrying(table) %}
+SELECT {{ d.row_of("sqltree_row") }} AS sqltree_row, sqltree_row.* FROM {{ table }} sqltree_row
+{% endmacro %}
+
+{# The named `steps` (name, remark, query), and then the `last` with its `remark`. #}
+{% macro select(heading, steps, remark, last) %}
+{% for line in heading %}
 {{ line }}
 {% endfor %}
-{% for name, lines, query in related %}
+{% for name, purpose, query in steps %}
 
-{{ lines | join("\n") }}
+{{ purpose }}
 {{ "WITH " if loop.first else "" }}{{ name }} AS (
-{{ query }}
-){{ "," if steps[1:] or not loop.last else "" }}
+  {{ query }}
+){{ "" if loop.last else "," }}
 {% endfor %}
-{% set start = related[-1][0] if related else table %}
-{% for name, remark, columns in steps %}
-    {% set rows = start if loop.first else loop.previtem[0] | name %}
 
 {{ remark }}
-    {% if loop.last %}
-{{ adding(columns, rows) }}
-    {% else %}
-{{ "WITH " if loop.first and not related else "" }}{{ name | name }} AS (
-{{ adding(columns, rows) }}
-){{ "," if loop.revindex > 2 else "" }}
-    {% endif %}
-{% endfor %}
+{{ last }}
 {% endmacro %}

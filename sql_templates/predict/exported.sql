@@ -6,7 +6,7 @@
 {% from "data/parsing/typed.sql" import unless %}
 {% from "predict/expressions.sql" import short_case %}
 
-{% macro measure(column, form, spelling) %}
+{% macro measure(column, form, spelling, is_plain) %}
 {% set read = d["exported_" ~ form] %}
 {% set is_text, text = d.is_text(column), d.text(column) %}
 {% set is_iso = is_typed_or_iso(is_text, text) %}
@@ -21,7 +21,7 @@ CASE WHEN NOT ({{ is_text }}) THEN {{ read(column) }}
 coalesce(CASE WHEN {{ is_text }} THEN {{ spelled }} END, CASE WHEN {{ is_iso }} THEN {{ read(column) }} END)
 {% elif spelling and is_text %}
 CASE WHEN {{ is_iso }} THEN {{ read(column) }} WHEN {{ d.has_digit(column) }} THEN {{ refused(read, text) }} END
-{% elif d.guards_casts and form not in ("number", "boolean") %}
+{% elif d.guards_casts and form not in ("number", "boolean") and not (is_plain and is_text) %}
 CASE WHEN {% if is_text %}NOT ({{ is_text }}) OR {% endif %}{{ d.has_digit(column) }} THEN {{ read(column) }} END
 {% else %}
 {{ read(column) }}
@@ -58,6 +58,6 @@ CASE WHEN {% if is_text %}NOT ({{ is_text }}) OR {% endif %}{{ d.has_digit(colum
 {{ moment if d.counts_microseconds else d.exported_microseconds(moment) }}
 {% endmacro %}
 {% macro by_name(expression) %}
-/* Takes the features of related tables as columns, by name. to_sql(table=...) reads the raw tables. */
+/* Takes the features of related tables as columns, by name. to_sql(table=...) works them out. */
 {{ expression }}
 {% endmacro %}

@@ -10,6 +10,7 @@
 {% macro is_known(value) %}{{ value }} IS NOT NULL{% endmacro %}
 {% macro above(value, bound) %}{{ value }} > {{ bound }}{% endmacro %}
 {% macro at_most(value, bound) %}{{ value }} <= {{ bound }}{% endmacro %}
+{% macro below(value, bound) %}{{ value }} < {{ bound }}{% endmacro %}
 {% macro at_least(value, bound) %}{{ value }} >= {{ bound }}{% endmacro %}
 {% macro among(value, levels) %}
 {% if levels | length == 1 %}{{ value }} = {{ levels[0] }}{% else %}{{ listed(value, "IN", levels, " OR ") }}{% endif %}
@@ -20,7 +21,16 @@
 {{ "(" if is_long else "" }}{% for part in levels | batch(d.longest_list) %}
 {{ value }} {{ operator }} ({{ part | join }}){{ "" if loop.last else joint }}{% endfor %}{{ ")" if is_long else "" }}
 {% endmacro %}
-{% macro or_missing(value, condition) %}({{ condition }} OR {{ value }} IS NULL){% endmacro %}
+{% macro any_of(conditions) %}({{ conditions | join(" OR ") }}){% endmacro %}
+{# Whether a `cell` is missing, by the `guard` that a value passes. Only the first is safe in a WHERE. #}
+{% macro lacks(cell, guard) %}
+{% if d.trusts_statistics %}CASE WHEN {{ guard }} THEN {{ cell }} END IS NULL
+{% else %}{{ fails(cell, guard) }}
+{% endif %}
+{% endmacro %}
+{% macro fails(cell, guard) %}
+{{ cell }} IS NULL OR NOT {{ guard if guard.lower().startswith("isfinite(") else bracketed(guard) }}
+{% endmacro %}
 
 {% macro greatest(values) %}{{ d.greatest(values) }}{% endmacro %}
 {% macro value_by_node(values) %}{{ d.element(values, d.double_type(), "node_id") }}{% endmacro %}

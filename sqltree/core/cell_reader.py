@@ -44,6 +44,10 @@ class Reading(NamedTuple):
     file_markers: tuple[str, ...] = ()  # what stands for missing throughout the training file
     declared_markers: tuple[str, ...] = ()  # and in this column alone
     order: tuple[str, ...] = ()  # of an ordinal feature, whose value is a level's rank from 1
+    # The cells that held no value in a file's plain numbers or ISO dates: "", and any one word such
+    # as "NA". Empty if there were more, or if that is not known.
+    gaps: tuple[str, ...] = ()
+    has_zoned_nanoseconds: bool = False  # a type that few of DuckDB's functions take
 
     def __repr__(self) -> str:
         return f"Reading({', '.join(f'{k}={v!r}' for k, v in self._asdict().items() if v)})"

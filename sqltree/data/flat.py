@@ -135,7 +135,8 @@ class FlatDataset(Dataset):
     def _column(self, name: str, as_text: bool, as_label: bool) -> Column | None:
         cell = self._cells[name]
         if cell.kind != "text":
-            reading = Reading(is_duration=cell.is_duration)
+            is_fine = self._types[name] == "TIMESTAMPTZ_NS"
+            reading = Reading(is_duration=cell.is_duration, has_zoned_nanoseconds=is_fine)
             return cell.kind and Column(name, cell.kind, reading=reading)
         verdict = self._verdicts.get(name, Verdict("text"))
         if as_text or (as_label and (verdict.is_amount or not self.rules)):
@@ -146,7 +147,7 @@ class FlatDataset(Dataset):
         if not (self.rules or verdict.spelling):
             return Column(name, verdict.kind)
         reading = as_reading(verdict.spelling, self._file_markers(name))
-        return Column(name, verdict.kind, reading=reading)
+        return Column(name, verdict.kind, reading=reading._replace(gaps=verdict.gaps or ()))
 
     def holds_amounts(self, name: str) -> bool:
         self._infer([name])

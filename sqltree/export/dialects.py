@@ -12,8 +12,9 @@ from sqltree.core.errors import UsageError, missing_library, notice, suggestion
 from sqltree.core.predictor import Predictor
 from sqltree.data.parsing.spellings import uncast_spelling
 from sqltree.predict.exported import is_intricate
-from sqltree.sql import Dialect
+from sqltree.sql import Dialect, Sql
 from sqltree.sql.dialects import Capabilities, capabilities
+from sqltree.sql.layout import wrapped
 from sqltree.sql.quoting import WRITTEN, holds_variable
 
 _ALIASES: dict[str, Dialect] = {
@@ -48,8 +49,10 @@ class Destination:
     def column_name(self, name: str) -> str:
         return name if self.can.allows_dots_in_names else name.replace(".", "_")
 
-    def finish(self, sql: object) -> str:
-        return _translated(str(sql), self.name) if self.can.needs_translating else str(sql)
+    def finish(self, sql: Sql | int) -> str:
+        if self.can.needs_translating:
+            return _translated(str(sql), self.name)
+        return str(wrapped(sql, self.dialect))
 
 
 def destination(dialect: str) -> Destination:

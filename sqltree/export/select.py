@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -18,23 +17,29 @@ from sqltree.core.scorecard import card_with_points
 from sqltree.core.sketch import without_sketches
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
+from sqltree.data.relations.joining import Step
 from sqltree.export.dialects import Destination, check_readable, destination
 from sqltree.export.sql import formulas_for
-from sqltree.export.tables import MODEL_STEPS, related_steps, table_name
+from sqltree.export.tables import MODEL_STEPS, OWN_ROWS, related_steps, table_name
+from sqltree.predict.exported import is_plain, word_for_missing
 from sqltree.predict.expressions import Part
 from sqltree.predict.formulas import Formulas
+from sqltree.predict.operands import read_into
 from sqltree.predict.points import points_sum
 from sqltree.predict.raw_tables import as_worked_out, raw_columns
-from sqltree.sql import Dialect, Sql, identifier, literal
-from sqltree.sql.quoting import comment
+from sqltree.sql import Dialect, Sql, identifier
+from sqltree.sql.layout import indented
+from sqltree.sql.quoting import comment, outcome
 from sqltree.sql.rendering import Macros
 
 Columns = list[tuple[str, Part]]
 
-_READING = "Each feature as training read it, whatever the column's type. NULL is missing."
+_READING = "Each feature as training read it. NULL is missing."
+_CARRYING = "Each row is kept whole, so that the result can leave out the working columns."
 _RULES = "The tree. Beside each leaf is its rule, with its training rows."
 _LONGEST_NAME = 50
-_REMARK_WIDTH = 96
+_MOST_GUARDS = 3  # for each feature, before a step that reads it once is easier to follow
+_ANSWERS = ("prediction", "probability", "node_id", "points")
 
 
 def to_select(
@@ -46,19 +51,19 @@ def to_select(
     flat: bool,
     name_case: str | None,
 ) -> str:
-    """`prediction`, the `probability` of `label`, a tree's `node_id`, and what they come from."""
+    """`prediction`, the `probability` of `label`, a tree's `node_id`, and the table's columns."""
     predictor, place = fit.predictor, destination(dialect)
     check_readable(place, raw_columns(predictor), name_case)
     rows = table_name(table, "table", place)
-    related = related_steps(predictor, rows, tables, place, name_case)
+    subjects = identifier(OWN_ROWS, place.dialect) if place.can.carries_rows else rows
+    related = related_steps(predictor, subjects, tables, place, name_case)
     worked_out = as_worked_out(predictor, place.dialect)
     formulas = formulas_for(worked_out, place, flat, name_case, around=bool(related))
     if predictor.quantiles and label is not None:
         raise UsageError("With table, the SELECT has every quantile. Drop label.")
     code = class_asked_for(fit, label)
     write, tree = Macros("export/select", place.dialect), predictor.only_tree
-    names = {feature: _read_name(worked_out, feature) for feature in predictor.used_features}
-    values = formulas.read_once({f: identifier(name, place.dialect) for f, name in names.items()})
+    read = _read(worked_out, formulas, place)
     first: Columns = []
     if tree:
         first = [("node_id", formulas.by_node(lambda n: write.remarked(n, _remark(tree, n))))]
@@ -73,19 +78,71 @@ def to_select(
         first = [("points", points_sum(card, formulas)), *first]
     if related:
         first = [(name, write.if_timed(x, related[-1].cutoffs)) for name, x in first]
-    read = zip(predictor.used_columns, names.values(), values, strict=True)
     steps = [
-        (_READING, [(name, x) for c, name, x in read if not c.derivation]),
+        (_READING, read),
         (_RULES if tree else "The trees, combined.", first),
         ("The answers.", then),
     ]
+    return place.finish(_laid_out(_heading(fit, code), rows, related, steps, place))
+
+
+def _laid_out(
+    heading: list[str],
+    table: Sql,
+    related: list[Step],
+    steps: list[tuple[str, Columns]],
+    place: Destination,
+) -> Sql:
+    """Each of the `steps` adds its columns to the one before. The last drops the working ones."""
+    dialect, write = place.dialect, Macros("export/select", place.dialect)
     named = zip(MODEL_STEPS, steps, strict=True)
-    written = [(name, comment(remark), columns) for name, (remark, columns) in named if columns]
-    heading = list(map(comment, _heading(fit, code)))
-    before = [
-        (s.name, map(comment, textwrap.wrap(s.remark, _REMARK_WIDTH)), s.query) for s in related
+    *earlier, (_, remark, answers) = [
+        (identifier(name, dialect), remark, [(n, indented(x, dialect)) for n, x in columns])
+        for name, (remark, columns) in named
+        if columns
     ]
-    return place.finish(write.select(heading, rows, before, written))
+    added = [name for _, _, columns in reversed(earlier) for name, _ in columns]
+    kept = [identifier(name, dialect) for name in added if name in _ANSWERS]
+    working = [identifier(name, dialect) for name in added if name not in _ANSWERS]
+    working += related[-1].added if related else ()
+    written = list(related)
+    if working and place.can.carries_rows:
+        written.insert(0, Step(identifier(OWN_ROWS, dialect), _CARRYING, write.carrying(table)))
+    for name, purpose, columns in earlier:
+        rows = written[-1].name if written else table
+        written.append(Step(name, purpose, write.adding(columns, rows, [], [])))
+    last = write.adding(answers, written[-1].name if written else table, kept, working)
+    before = [(step.name, comment(step.remark), indented(step.query, dialect)) for step in written]
+    return write.select(map(comment, heading), before, comment(remark), last)
+
+
+def _read(predictor: Predictor, formulas: Formulas, place: Destination) -> Columns:
+    """The columns of the reading step, which the `formulas` then test."""
+    dialect = place.dialect
+    columns: Columns = []
+    saves_guards = _repeats_guards(predictor, place)
+    for feature, column in zip(predictor.used_features, predictor.used_columns, strict=True):
+        name = _read_name(predictor, feature)
+        value, operand = read_into(column, dialect, identifier(name, dialect))
+        if not column.derivation:
+            is_short = is_plain(column, dialect) and not word_for_missing(column, dialect)
+            if value == identifier(column.name, dialect) or (is_short and not saves_guards):
+                continue
+            columns.append((name, value))
+        formulas.compare({feature: operand})
+    return columns
+
+
+def _repeats_guards(predictor: Predictor, place: Destination) -> bool:
+    """Whether plain columns are better read once. One tree leaves no working column for that."""
+    tested = [
+        [test.feature for node in tree.nodes if node.split for test in node.split.tests]
+        for tree in predictor.trees
+    ]
+    if predictor.only_tree and not (place.can.excluding or place.can.carries_rows):
+        return False
+    guards = len(tested[0]) if predictor.only_tree else sum(len(set(own)) for own in tested)
+    return guards > _MOST_GUARDS * len(predictor.used_features)
 
 
 def _read_name(predictor: Predictor, feature: int) -> str:
@@ -110,7 +167,7 @@ def _by_leaf(
     def value(node_id: int) -> Sql:
         is_chosen = code is None and not tree.is_regression
         place = tree.predicted_class(node_id) if is_chosen else code or 0
-        return literal(tree.values(node_id)[place], dialect)
+        return outcome(float(tree.values(node_id)[place]), dialect, sets_type=node_id == ends[0])
 
     if tree.is_regression:
         return [("prediction", formulas.exposed(column(value)))]

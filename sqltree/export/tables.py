@@ -17,6 +17,7 @@ from sqltree.sql.quoting import holds_variable
 from sqltree.sql.rendering import Macros
 
 MODEL_STEPS = ("sqltree_read", "sqltree_scored", "sqltree_answers")
+OWN_ROWS = "sqltree_rows"
 
 
 def table_name(name: object, argument: str, place: Destination) -> Sql:
@@ -46,7 +47,7 @@ def related_steps(
     }
     _check_dialect(predictor, place)
     cased = partial(in_case, case=name_case)
-    return feature_steps(predictor, place.dialect, subjects, names, cased, MODEL_STEPS)
+    return feature_steps(predictor, place.dialect, subjects, names, cased, [*MODEL_STEPS, OWN_ROWS])
 
 
 def _located(declared: list[str], tables: Mapping[str, str]) -> dict[str, str]:

@@ -4,52 +4,99 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from sqltree.core.columns import Column, Value
 from sqltree.core.conditions import Span, ancestry, branch_span, placed
 from sqltree.core.errors import UsageError
 from sqltree.core.rules import merged
 from sqltree.core.tree import Split, Tree
-from sqltree.predict.exported import exported_constant, exported_value
+from sqltree.predict.operands import Operand, exported_operand, prepared_operand
 from sqltree.sql import Dialect, Sql
+from sqltree.sql.quoting import outcome
 from sqltree.sql.rendering import Macros
 
 # Where the features come from: `Dataset.read`, or a user's table.
 Inputs = Literal["prepared", "exported"]
 Part = Sql | int
+Result = Part | float
 
 _LONGEST_CHAIN = 64  # engines parse `a + b + c` as a tree as deep as the chain is long
 _DEEPEST_INDENT = 20
 _MOST_FLAT_TESTS = 300_000
+_MOST_BANDS = 50  # a row meets these in turn, so more stay nested
 _UNPLACED = -1
+
+
+@dataclass(frozen=True)
+class _Exit:
+    """Where rows go from a CASE: on into a node, or no further than one."""
+
+    node_id: int
+    known: frozenset[int]  # the features of which all these rows have a value
+    stops: bool = False
+
+
+_Arms = list[tuple[Sql, _Exit]]
 
 
 class Expressions:
     def __init__(
-        self, tree: Tree, dialect: Dialect, inputs: Inputs, tested: dict[int, Sql] | None = None
+        self, tree: Tree, dialect: Dialect, inputs: Inputs, tested: dict[int, Operand] | None = None
     ) -> None:
         """The trees of one model share what is `tested`, by feature."""
         self.tree, self._dialect, self._inputs = tree, dialect, inputs
         self.write = Macros("predict/expressions", dialect)
         self._tested = {} if tested is None else tested
-        self._conditions: dict[tuple[int, Span], Sql] = {}
+        self._conditions: dict[tuple[int, Span, bool], Sql] = {}
 
-    def nested(self, result: Callable[[int], Part]) -> Part:
+    def nested(self, result: Callable[[int], Result]) -> Part:
         """The `result` of the deepest node that a row reaches whole."""
-        return self._bottom_up(result, mix=False)
+        root = _Exit(0, frozenset())
+        pending, cases = [(root, 0)], []
+        while pending:
+            start, depth = pending.pop()
+            arms: _Arms = []
+            rest = start
+            while not rest.stops and self.tree.nodes[rest.node_id].split:  # no ELSE CASE
+                more, rest = self._bands(rest) or self._branches(rest)
+                arms += more
+            cases.append((start, depth, arms, rest))
+            pending += [(end, depth + 1) for _, end in arms]
+        built: dict[_Exit, Result] = {}
+        for start, depth, arms, rest in reversed(cases):
+            results = [(condition, built.pop(end)) for condition, end in arms]
+            last = result(rest.node_id)
+            built[start] = self._case(results, last, depth) if arms else last
+        return self._alone(built[root])
 
     def mixed(self, amount: Callable[[int], float]) -> Part:
         """The mean `amount` of the leaves that a row reaches, by its share in each."""
-        return self._bottom_up(lambda node_id: self.write.constant(amount(node_id)), mix=True)
+        built: dict[int, Part] = {}
+        for node_id, node in reversed(list(enumerate(self.tree.nodes))):
+            results = [built.pop(child) for child in node.children]
+            if node.split is None:
+                built[node_id] = self.write.constant(amount(node_id))
+            elif node.split.missing == "spread":
+                built[node_id] = self._mixture(node_id, node.split, results)
+            else:
+                arms, rest = self._branches(_Exit(node_id, frozenset()))
+                by_node = dict(zip(node.children, results, strict=True))
+                last = self.write.constant(amount(node_id)) if rest.stops else by_node[rest.node_id]
+                parts = [(condition, by_node[end.node_id]) for condition, end in arms]
+                built[node_id] = self._case(parts, last, node.depth)
+        return built[0]
 
-    def flat(self, result: Callable[[int], Part]) -> Part:
+    def flat(self, result: Callable[[int], Result]) -> Part:
         """As `nested`, with one WHEN per node in which a row can end."""
         _check_flat_size(self.tree, mixes=False)
-        ends = [node_id for node_id in reversed(range(len(self.tree.nodes))) if self._ends(node_id)]
-        arms = [(self.predicate(node_id), result(node_id)) for node_id in ends[:-1]]
-        return self._case(arms, result(ends[-1]), depth=0)
+        if self._inputs == "exported" and (bands := self._bands(_Exit(0, frozenset()))):
+            ends = [end for _, end in bands[0]] + [bands[1]]
+            if all(end.stops or self.tree.nodes[end.node_id].is_leaf for end in ends):
+                return self.nested(result)
+        last = [node_id for node_id in reversed(range(len(self.tree.nodes))) if self._ends(node_id)]
+        arms = [(self.predicate(node_id), result(node_id)) for node_id in last[:-1]]
+        return self._case(arms, result(last[-1]), depth=0)
 
     def flat_mixed(self, amount: Callable[[int], float]) -> Part:
         """As `mixed`, with one term per leaf."""
@@ -77,34 +124,61 @@ class Expressions:
         conditions += [self._takes(split, branch) for split, branch in path if split.surrogates]
         return _chain(self.write, self.write.all_of, conditions or [self.write.always()])
 
-    def tested(self, feature: int) -> Sql:
-        """What the conditions compare. In exports, an ordinal feature is its level."""
-        if self._inputs == "prepared":
-            return Sql(f"v{feature}")
+    def _operand(self, feature: int) -> Operand:
         if feature not in self._tested:
-            column = self.tree.features[feature].unranked
-            self._tested[feature] = exported_value(column, self._dialect)
+            self._tested[feature] = (
+                prepared_operand(feature, self._dialect)
+                if self._inputs == "prepared"
+                else exported_operand(self.tree.features[feature], self._dialect)
+            )
         return self._tested[feature]
 
-    def _bottom_up(self, result: Callable[[int], Part], mix: bool) -> Part:
-        built: dict[int, Part] = {}
-        for node_id in reversed(range(len(self.tree.nodes))):
-            node = self.tree.nodes[node_id]
-            split = node.split
-            results = [built.pop(child) for child in node.children]
-            if split is None:
-                built[node_id] = result(node_id)
-            elif mix and split.missing == "spread":
-                built[node_id] = self._mixture(node_id, split, results)
-            else:
-                arms = [
-                    (self._takes(split, branch), results[branch])
-                    for branch in range(len(results))
-                    if branch != split.missing
-                ]
-                rest = results[split.missing] if isinstance(split.missing, int) else result(node_id)
-                built[node_id] = self._case(arms, rest, node.depth)
-        return built[0]
+    def _branches(self, at: _Exit) -> tuple[_Arms, _Exit]:
+        """The WHENs of one split, and its ELSE."""
+        node = self.tree.nodes[at.node_id]
+        split = node.split
+        assert split is not None
+        feature = split.test.feature
+        known = at.known if split.surrogates else at.known | {feature}
+        arms = [
+            (self._takes(split, branch, feature in at.known), _Exit(child, known))
+            for branch, child in enumerate(node.children)
+            if branch != split.missing
+        ]
+        if isinstance(split.missing, int):
+            return arms, _Exit(node.children[split.missing], at.known)
+        return arms, replace(at, stops=True)
+
+    def _bands(self, at: _Exit) -> tuple[_Arms, _Exit] | None:
+        """The same for several cuts of one feature: missing, and then its bands in rising order."""
+        nodes, first = self.tree.nodes, self.tree.nodes[at.node_id].split
+        if first is None or self._inputs == "prepared":
+            return None
+        feature = first.test.feature
+        known, lost = at.known | {feature}, None
+        pending = [(at.node_id, Span(missing=feature not in at.known))]
+        bands: list[tuple[float, _Exit]] = []  # by their upper ends
+        while pending and len(bands) + len(pending) <= _MOST_BANDS:
+            node_id, span = pending.pop()
+            split = nodes[node_id].split
+            if split and _is_cut_of(split, feature):
+                if span.missing and isinstance(split.missing, str):
+                    lost = _Exit(node_id, at.known, stops=True)
+                for branch, child in enumerate(nodes[node_id].children):
+                    pending.append((child, span & branch_span(split, branch)))
+                continue
+            if span.has_values:
+                bands.append((span.upper, _Exit(node_id, known)))
+            if span.missing and span.has_values and split:
+                return None  # its subtree would be written twice
+            lost = _Exit(node_id, at.known) if span.missing else lost
+        if pending or len(bands) < 3 or self.tree.features[feature].order:
+            return None
+        *lower, (_, highest) = sorted(bands, key=lambda band: band[0])
+        arms = [(self._holds(feature, Span(upper=upper), True), end) for upper, end in lower]
+        if lost:
+            arms.insert(0, (self._is_missing(self._operand(feature), self.write.fails), lost))
+        return arms, highest
 
     def _mixture(self, node_id: int, split: Split, results: Sequence[Part]) -> Sql:
         """One term for the branches that are leaves, and one for each of the others."""
@@ -145,11 +219,11 @@ class Expressions:
         split = self.tree.nodes[node_id].split
         return split is None or isinstance(split.missing, str)
 
-    def _takes(self, split: Split, branch: int) -> Sql:
+    def _takes(self, split: Split, branch: int, is_known: bool = False) -> Sql:
         """Whether a row goes down a branch whole."""
         if split.surrogates:
             return self.write.among(self._chosen_branch(split), [branch])
-        return self._holds(split.test.feature, self._exact_span(split, branch))
+        return self._holds(split.test.feature, self._exact_span(split, branch), is_known)
 
     def _placed_in(self, split: Split, branches: Collection[int] | None = None) -> Sql:
         """The same for several branches, or any, of a split that has no branch for missing."""
@@ -181,48 +255,71 @@ class Expressions:
         levels = range(len(self.tree.features[split.test.feature].levels or ()))
         return replace(span, codes=span.codes | set(levels).difference(*split.test.groups))
 
-    def _holds(self, feature: int, span: Span) -> Sql:
-        if (feature, span) not in self._conditions:
-            self._conditions[feature, span] = self._condition(feature, span)
-        return self._conditions[feature, span]
+    def _holds(self, feature: int, span: Span, is_known: bool = False) -> Sql:
+        """If the value `is_known`, no row that comes here lacks it."""
+        if (key := (feature, span, is_known)) not in self._conditions:
+            operand = self._operand(feature)
+            self._conditions[key] = self._condition(
+                feature, operand.known if is_known else operand, span
+            )
+        return self._conditions[key]
 
-    def _condition(self, feature: int, span: Span) -> Sql:
-        column, value, write = self.tree.features[feature], self.tested(feature), self.write
+    def _condition(self, feature: int, operand: Operand, span: Span) -> Sql:
+        column, write = self.tree.features[feature], self.write
         if column.order and self._inputs != "prepared":  # a reviewer reads levels, not ranks
             ranks = range(len(column.order))
             inside = frozenset(code for code in ranks if span.lower < code + 1 <= span.upper)
             span = Span(codes=inside, missing=span.missing)
-        conditions = []
+        tests = []
         if span.codes is not None:
             levels = column.levels or column.order
             codes = set(range(len(levels))) - span.codes if span.missing else span.codes
-            listed = [self._compared(column, levels[code]) for code in sorted(codes)]
+            listed = [each for code in sorted(codes) for each in operand.constants(levels[code])]
             if not listed:
                 return write.always() if span.missing else write.never()
-            conditions.append((write.not_among if span.missing else write.among)(value, listed))
+            tests.append((write.not_among if span.missing else write.among)(operand.value, listed))
         elif not span.has_values:
-            return write.is_missing(value) if span.missing else write.never()
+            missing = self._is_missing(operand, write.lacks)
+            alone = write.bracketed(missing) if operand.guard else missing
+            return alone if span.missing else write.never()
         if span.lower > -math.inf:
-            conditions.append(write.above(value, self._compared(column, span.lower)))
+            value, constant, goes_left = operand.cut(span.lower)
+            tests.append((write.above if goes_left else write.at_least)(value, constant))
         if span.upper < math.inf:
-            conditions.append(write.at_most(value, self._compared(column, span.upper)))
-        if not conditions:
-            return write.always() if span.missing else write.is_known(value)
-        known = write.all_of(conditions)
-        return write.or_missing(value, known) if span.missing else known
+            value, constant, goes_left = operand.cut(span.upper)
+            tests.append((write.at_most if goes_left else write.below)(value, constant))
+        if span.missing:
+            missing = self._is_missing(operand, write.lacks)
+            return write.any_of([write.all_of(tests), missing]) if tests else write.always()
+        tests = [operand.guard, *tests] if operand.guard else tests
+        return write.all_of(tests) if tests else write.is_known(operand.value)
 
-    def _compared(self, column: Column, value: Value) -> Sql:
-        if self._inputs == "prepared":
-            return self.write.constant(value)
-        return exported_constant(column.kind, value, self._dialect)
+    def _is_missing(self, operand: Operand, by_guard: Callable[..., Sql]) -> Sql:
+        if operand.guard:
+            return by_guard(operand.cell, operand.guard)
+        return self.write.is_missing(operand.value)
 
     def _indicator(self, condition: Sql, true: int, false: float) -> Sql:
         return self.write.short_case([(condition, true)], self.write.constant(false))
 
-    def _case(self, arms: Sequence[tuple[Sql, Part]], otherwise: Part, depth: int) -> Sql:
+    def _case(self, arms: Sequence[tuple[Sql, Result]], otherwise: Result, depth: int) -> Sql:
         if not arms:
-            return self.write.product([otherwise])
-        return self.write.case(arms, otherwise, _indent(depth))
+            return self.write.product([self._alone(otherwise)])
+        parts = [(condition, self._part(result, sets_type=False)) for condition, result in arms]
+        return self.write.case(parts, self._part(otherwise), _indent(depth))
+
+    def _alone(self, result: Result) -> Part:
+        return self.write.constant(result) if isinstance(result, float) else result
+
+    def _part(self, result: Result, sets_type: bool = True) -> Part:
+        if isinstance(result, float):
+            return outcome(result, self._dialect, sets_type=sets_type)
+        return result
+
+
+def _is_cut_of(split: Split, feature: int) -> bool:
+    test = split.test
+    return test.feature == feature and test.threshold is not None and not split.surrogates
 
 
 def summed(write: Macros, terms: Sequence[Part], depth: int) -> Sql:

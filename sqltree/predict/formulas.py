@@ -11,7 +11,8 @@ from sqltree.core.predictor import Predictor
 from sqltree.core.tree import Tree
 from sqltree.predict.answers import Answers
 from sqltree.predict.exported import exported_value, typed_labels
-from sqltree.predict.expressions import Expressions, Inputs, Part
+from sqltree.predict.expressions import Expressions, Inputs, Part, Result
+from sqltree.predict.operands import Operand
 from sqltree.sql import Dialect, Sql, capabilities, render
 
 _MIXTURE_NESTING = 3  # a level that spreads rows nests as deep as this many plain ones
@@ -29,18 +30,16 @@ class Formulas(Answers):
     ) -> None:
         """A tree that would nest more than `nesting` CASEs is written flat."""
         super().__init__(predictor, dialect, predictor.link)
-        self._tested: dict[int, Sql] = {}
+        self._tested: dict[int, Operand] = {}
         self._trees = [Expressions(t, dialect, inputs, self._tested) for t in predictor.trees]
         self._inputs, self._nesting = inputs, nesting
         self.labels = typed_labels(predictor.target, dialect)
 
-    def read_once(self, columns: Mapping[int, Sql]) -> list[Sql]:
-        """Have the trees test these columns for their features. Returns what each must hold."""
-        values = [self._trees[0].tested(feature) for feature in columns]
-        self._tested.update(columns)
-        return values
+    def compare(self, operands: Mapping[int, Operand]) -> None:
+        """Have the trees test these for their features, and not the table's own columns."""
+        self._tested.update(operands)
 
-    def by_node(self, result: Callable[[int], Part], position: int = 0) -> Part:
+    def by_node(self, result: Callable[[int], Result], position: int = 0) -> Part:
         """The `result` of the deepest node that a row reaches whole, in one of the trees."""
         expressions = self._trees[position]
         is_flat = expressions.tree.depth > self._nesting
@@ -103,7 +102,7 @@ class Formulas(Answers):
     def _amount(self, position: int, amount: Callable[[int], float]) -> Part:
         expressions = self._trees[position]
         if not expressions.tree.spreads:
-            return self.by_node(lambda node_id: self.write.constant(amount(node_id)), position)
+            return self.by_node(lambda node_id: float(amount(node_id)), position)
         is_flat = expressions.tree.depth * _MIXTURE_NESTING > self._nesting
         mix = expressions.flat_mixed if is_flat else expressions.mixed
         return self.write.bracketed(mix(amount))

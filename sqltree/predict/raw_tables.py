@@ -12,13 +12,10 @@ from sqltree.core.derivations import Link, table_column
 from sqltree.core.predictor import Predictor
 from sqltree.data.relations.joining import Cells, Step, steps_to
 from sqltree.data.relations.steps import GIVEN, SUBJECTS
-from sqltree.predict.exported import exported_value
+from sqltree.predict.exported import related_value
 from sqltree.sql import Dialect, Sql, capabilities, identifier
-from sqltree.sql.rendering import Macros
 
 _LONGEST_NAME = 50
-_LONGEST_LINE = 90
-_BREAK = re.compile(r" (?=(?:WHEN|THEN|ELSE|AND|OR|AT) )")
 
 
 def table_names(predictor: Predictor) -> list[str]:
@@ -60,6 +57,7 @@ def feature_steps(
     tables: Mapping[str, Sql],
     in_case: Callable[[str], str] = str,
     taken: Iterable[str] = (),
+    guarded: bool = False,
 ) -> list[Step]:
     """The last has the subjects' rows with the derived features in use. None if there are none."""
     places = [*predictor.used_features, len(predictor.features)]  # the last for any exposure
@@ -72,7 +70,7 @@ def feature_steps(
     def read(link: Link | None, columns: Sequence[Column]) -> Cells:
         alias = GIVEN if link else SUBJECTS
         named = [replace(column, name=in_case(column.name)) for column in columns]
-        values = [_wrapped(_value(column, dialect, alias), column) for column in named]
+        values = [related_value(column, dialect, alias, guarded=guarded) for column in named]
         return Cells(tables[link.table] if link else subjects, values)
 
     known = (column.name for column in (*predictor.features, *raw_columns(predictor)))
@@ -96,27 +94,3 @@ def _with_comparable_keys(feature: Column) -> Column:
         for ours, theirs in link.keys
     )
     return replace(feature, derivation=replace(feature.derivation, link=replace(link, keys=keys)))
-
-
-def _value(column: Column, dialect: Dialect, table: Sql) -> Sql:
-    """A cell as `Dataset.read` gives it. A blank key must be NULL, or it would join."""
-    write, value = Macros("predict/exported", dialect), exported_value(column, dialect, table)
-    if column.kind == "text" and column.reading.is_trimmed:
-        return write.unless_blank(value, column.reading.markers)
-    if column.kind == "date":
-        return write.days(value)
-    return write.microseconds(value) if column.kind == "timestamp" else value
-
-
-def _wrapped(value: Sql, column: Column) -> Sql:
-    """Broken before keywords, unless one of them might stand inside a name or a text."""
-    if _BREAK.search(repr(column)):
-        return value
-    first, *others = _BREAK.split(value)
-    lines = [first]
-    for part in others:
-        if len(lines[-1]) + len(part) < _LONGEST_LINE:
-            lines[-1] += f" {part}"
-        else:
-            lines.append(part)
-    return Sql("\n    ".join(lines))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Literal, Protocol, cast
 
 from sqltree.sql.quoting import Dialect
@@ -26,6 +27,12 @@ class Capabilities(Protocol):
     keeps_local_time: bool
     ignores_trailing_spaces: bool
     partitions_by_doubles: bool
+    reads_words: Literal["as numbers", "by nullif", "guarded"]
+    tells_text_from_numbers: bool
+    bare_moments: Collection[str]
+    counts_any_moment: bool
+    excluding: str
+    carries_rows: bool
 
 
 def capabilities(dialect: Dialect) -> Capabilities:

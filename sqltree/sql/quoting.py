@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Literal, get_args
 
 from sqltree.core.errors import UsageError
 from sqltree.core.figures import visible
+from sqltree.core.values import as_single
 
 Dialect = Literal[
     "duckdb", "postgres", "spark", "sqlite", "clickhouse", "mysql",
@@ -28,6 +30,7 @@ _NAMES: dict[Dialect, tuple[str, dict[str, str]]] = {
     "tsql": ("[{}]", {"]": "]]"}),
 }
 _STANDARD_TEXT = ("'{}'", {"'": "''"})
+_ESCAPED_TEXT = ("E'{}'", _BACKSLASH | {"'": "''"})
 _TEXTS: dict[Dialect, tuple[str, dict[str, str]]] = {
     **dict.fromkeys(("clickhouse", "redshift", "snowflake"), ("'{}'", _BACKSLASH | {"'": "''"})),
     "bigquery": ("'{}'", _ONE_LINE | {"'": "\\'"}),
@@ -37,11 +40,14 @@ _TEXTS: dict[Dialect, tuple[str, dict[str, str]]] = {
 }
 # A bare 0.1 is a decimal, which compares differently from the nearest double. The dialects that
 # are not here read 0.1e0 as a double.
-_DOUBLES: dict[Dialect, str] = {
-    **dict.fromkeys(("duckdb", "snowflake", "spark", "standard"), "CAST('{}' AS DOUBLE)"),
-    **dict.fromkeys(("postgres", "redshift"), "CAST('{}' AS DOUBLE PRECISION)"),
-    "sqlite": "CAST('{}' AS REAL)",
+_SUFFIXES: dict[Dialect, str] = {"postgres": "::float8", "spark": "D"}
+_DOUBLE_TYPES: dict[Dialect, str] = {
+    **dict.fromkeys(("duckdb", "snowflake", "spark", "standard"), "DOUBLE"),
+    **dict.fromkeys(("postgres", "redshift"), "DOUBLE PRECISION"),
+    "sqlite": "REAL",
 }
+_DOUBLE_DIGITS, _SINGLE_DIGITS = 15, 7  # so many come through a conversion, on every engine
+_LARGEST_SINGLE_INTEGER = 2**24
 
 
 class Sql(str):
@@ -70,6 +76,18 @@ def identifier(name: str, dialect: Dialect) -> Sql:
     return _enclosed(name, *_NAMES.get(dialect, _STANDARD_NAME))
 
 
+def quoted_pattern(dialect: Dialect) -> str:
+    """Matches a name or a text in its quotes."""
+    forms = [_NAMES.get(dialect, _STANDARD_NAME), _TEXTS.get(dialect, _STANDARD_TEXT)]
+    forms += [_ESCAPED_TEXT] * (dialect == "postgres")
+    patterns = []
+    for form, escapes in forms:
+        start, end = map(re.escape, form.removeprefix("N").split("{}"))
+        inside = f"[^{end}]|{end}{end}" if "\\" not in escapes else rf"[^{end}\\]|\\.|{end}{end}"
+        patterns.append(f"{start}(?:{inside})*+{end}")
+    return "|".join(patterns)
+
+
 def holds_variable(name: str, dialect: Dialect, translated_to: str) -> bool:
     """Whether the engine would fill in a part of the name, which no quoting prevents."""
     return "${" in name and (dialect == "spark" or translated_to in ("spark2", "hive"))
@@ -88,7 +106,34 @@ def literal(value: str | bool | int | float | None, dialect: Dialect) -> Sql:
         return Sql("TRUE" if value else "FALSE")
     if isinstance(value, int):
         return _signed(f"{value:d}")
-    return _double(value, dialect) if isinstance(value, float) else _text(value, dialect)
+    return _signed(_double(value, dialect)) if isinstance(value, float) else _text(value, dialect)
+
+
+def is_short(number: float, most_digits: int = _DOUBLE_DIGITS) -> bool:
+    """Whether it can be written in so few digits, with no exponent."""
+    digits = _digits(abs(number)).removesuffix(".0").replace(".", "")
+    return digits.isdecimal() and len(digits.lstrip("0")) <= most_digits
+
+
+def bound(number: float, dialect: Dialect) -> Sql:
+    """To follow a comparison, which then goes as in doubles for a column of any numeric type."""
+    if number.is_integer() and abs(number) <= _LARGEST_SINGLE_INTEGER:
+        return Sql(f"{int(number)}")
+    if dialect in ("duckdb", "trino"):  # they round a decimal to compare it with a 32-bit column
+        is_exact = is_short(number, _SINGLE_DIGITS) and as_single(number) == number
+    else:
+        is_exact = is_short(number) and dialect != "sqlite"
+    return Sql(_digits(number).removesuffix(".0") if is_exact else _double(number, dialect))
+
+
+def outcome(number: float, dialect: Dialect, *, sets_type: bool) -> Sql:
+    """A double to follow THEN or ELSE. On PostgreSQL, one arm `sets_type` for a whole CASE."""
+    if dialect == "postgres" and not sets_type and math.isfinite(number):
+        return Sql(_digits(number))
+    if dialect == "sqlite" and 1e-9 < abs(number) < 1e15:
+        spellings = (_digits(number), f"{number:#.18g}")
+        return Sql(next(digits for digits in spellings if _is_far_from_a_tie(digits)))
+    return Sql(_double(number, dialect))
 
 
 def _signed(number: str) -> Sql:
@@ -96,25 +141,29 @@ def _signed(number: str) -> Sql:
     return Sql(f"({number})" if number.startswith("-") else number)
 
 
-def _double(value: float, dialect: Dialect) -> Sql:
-    if dialect == "sqlite" and math.isfinite(value):
-        return _exact_arithmetic(value)
+def _double(value: float, dialect: Dialect) -> str:
     digits = _digits(value)
-    if dialect in _DOUBLES:
-        return Sql(_DOUBLES[dialect].format(digits))
+    if math.isfinite(value):
+        if dialect == "sqlite":
+            return _for_sqlite(value)
+        if dialect in _SUFFIXES:
+            return digits + _SUFFIXES[dialect]
+    if dialect in _DOUBLE_TYPES and not (dialect == "duckdb" and math.isfinite(value)):
+        given = digits if is_short(value) else f"'{digits}'"
+        return f"CAST({given} AS {_DOUBLE_TYPES[dialect]})"
     if dialect != "oracle":
-        return _signed(digits if "e" in digits else f"{digits}e0")
+        return digits if "e" in digits or dialect == "clickhouse" else f"{digits}e0"
     if not value or 1e-100 < abs(value) < 1e125:
-        return Sql(f"CAST({digits} AS BINARY_DOUBLE)")
+        return f"CAST({digits} AS BINARY_DOUBLE)"
     # Beyond a NUMBER's range it must be text, where the decimal mark would be the session's.
     mantissa, exponent = f"{value:.16e}".replace(".", "").split("e")
-    return Sql(f"to_binary_double('{mantissa}e{int(exponent) - 16}')")
+    return f"to_binary_double('{mantissa}e{int(exponent) - 16}')"
 
 
 def _text(value: str, dialect: Dialect) -> Sql:
     # On these two, what a backslash means in a plain literal is a setting of the session.
     if dialect == "postgres" and "\\" in value:
-        return _enclosed(value, "E'{}'", _BACKSLASH | {"'": "''"})
+        return _enclosed(value, *_ESCAPED_TEXT)
     if dialect == "mysql" and "\\" in value:
         return Sql(f"_utf8mb4 X'{value.encode().hex()}'")
     if dialect == "oracle" and not value:  # '' is NULL there, and no value is NOT IN (NULL)
@@ -149,15 +198,24 @@ def _digits(value: float | None) -> str:
     return repr(float(value))
 
 
-def _exact_arithmetic(value: float) -> Sql:
-    """A double built from whole numbers: SQLite misreads the last bit of some decimals."""
-    whole, point, decimals = repr(value).partition(".")
-    if point and "e" not in decimals and len(whole + decimals) <= 15:
-        if value.as_integer_ratio()[1] <= 4:
-            return Sql(f"({value})" if value < 0 else f"{value + 0.0}")
-        return Sql(f"({int(whole + decimals)} / {10 ** len(decimals)}.0)")
+def _is_far_from_a_tie(digits: str) -> bool:
+    """SQLite rounds twice, and so misreads a decimal that lies about midway between two doubles."""
+    nearest = float(digits)
+    gap = abs(nearest - math.nextafter(nearest, 0))
+    return abs(Fraction(digits) - Fraction(nearest)) <= gap * 0.49
+
+
+def _for_sqlite(value: float) -> str:
+    """Its digits where they are safe, or else arithmetic on whole numbers."""
+    digits = _digits(value)
+    if value.is_integer() and abs(value) < 2**53:
+        return digits
+    if is_short(value):
+        whole, _, decimals = digits.partition(".")
+        quotient = f"({int(whole + decimals)} / {10 ** len(decimals)}.0)"
+        return digits if _is_far_from_a_tie(digits) else quotient
     fraction, exponent = math.frexp(value)
     strides, rest = divmod(abs(exponent - 53), 62)
     operator = " / " if exponent < 53 else " * "
     factors = [f"{int(fraction * 2**53)}.0", *[str(2**62)] * strides, str(2**rest)]
-    return Sql(f"({operator.join(factors)})")
+    return f"({operator.join(factors)})"

@@ -21,15 +21,15 @@ def macro_statement(fit: AnyFit, model: str) -> Sql:
     names = table_names(fit.predictor)
     tables = {name: Sql(f"sqltree__{place}") for place, name in enumerate(names)}
     subjects = render("store/macro_subjects", "duckdb")
-    steps = feature_steps(fit.predictor, "duckdb", subjects, tables)
+    steps = feature_steps(fit.predictor, "duckdb", subjects, tables, guarded=True)
     predictor = as_worked_out(fit.predictor, "duckdb")
     values = [
         (feature, identifier(column.name, "duckdb"), False)
         if column.derivation
-        else (feature, exported_value(column, "duckdb"), column.kind == "date")
+        else (feature, exported_value(column, "duckdb", guarded=True), column.kind == "date")
         for feature, column in zip(predictor.used_features, predictor.used_columns, strict=True)
     ]
-    exposure = predictor.exposure and exported_value(predictor.exposure, "duckdb")
+    exposure = predictor.exposure and exported_value(predictor.exposure, "duckdb", guarded=True)
     context = {"values": values, "exposure": exposure, "steps": steps, "is_related": bool(tables)}
     rows = render("store/macro_rows", "duckdb", subjects=subjects, **context)
     carried = [Sql("sqltree_inputs")]

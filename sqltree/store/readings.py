@@ -10,12 +10,14 @@ from sqltree.core.cell_reader import Reading
 from sqltree.core.columns import Column, Kind, Value
 
 _TEXTS = ("spelling", "date_format", "unit")
-_LISTS = {"missing": "file_markers", "missing_values": "declared_markers", "order": "order"}
+_LISTS = {"missing": "file_markers", "missing_values": "declared_markers"}
+_LISTS |= {"order": "order", "gaps": "gaps"}
 
 
 def to_stored(reading: Reading) -> dict[str, str]:
     stored = {key: getattr(reading, key) for key in _TEXTS}
     stored["duration"] = "seconds" if reading.is_duration else ""
+    stored["precision"] = "zoned nanoseconds" if reading.has_zoned_nanoseconds else ""
     for key, field in _LISTS.items():
         if listed := getattr(reading, field):
             stored[key] = json.dumps(listed, ensure_ascii=False)
@@ -25,9 +27,14 @@ def to_stored(reading: Reading) -> dict[str, str]:
 def from_stored(stored: Mapping[str, str]) -> Reading:
     spelling, date_format, unit = (stored.get(key, "") for key in _TEXTS)
     lists = (tuple(map(str, json.loads(stored.get(key, "[]")))) for key in _LISTS)
-    file_markers, declared_markers, order = lists
-    is_duration = "duration" in stored
-    return Reading(spelling, date_format, unit, is_duration, file_markers, declared_markers, order)
+    file_markers, declared_markers, order, gaps = lists
+    spelled = Reading(spelling, date_format, unit, "duration" in stored, file_markers)
+    return spelled._replace(
+        declared_markers=declared_markers,
+        order=order,
+        gaps=gaps,
+        has_zoned_nanoseconds="precision" in stored,
+    )
 
 
 def stored_column(name: str, kind: Kind, reading: str, levels: tuple[Value, ...] | None) -> Column:

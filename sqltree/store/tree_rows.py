@@ -13,6 +13,7 @@ from sqltree.core.tree import Node, Split, Test, Tree
 from sqltree.predict.exported import by_name
 from sqltree.predict.expressions import Expressions
 from sqltree.sql import Dialect
+from sqltree.sql.layout import wrapped
 from sqltree.store.table_columns import Row
 
 
@@ -131,6 +132,7 @@ def _rules(tree: Tree, dialect: Dialect) -> Iterator[Row]:
     for node_id in tree.leaves:
         prediction, probability, value = _answer(tree, node_id, labels)
         n, tested = tree.nodes[node_id].stats.n, conditions.tested_above(tree, node_id)
+        predicate = by_name(expressions.predicate(node_id), tested, dialect)
         yield {
             "node_id": node_id,
             "rule": rules.rule(tree, node_id),
@@ -139,7 +141,7 @@ def _rules(tree: Tree, dialect: Dialect) -> Iterator[Row]:
             "support": n / tree.nodes[0].stats.n,
             "confidence": probability,
             "value": value,
-            "predicate": str(by_name(expressions.predicate(node_id), tested, dialect)),
+            "predicate": str(wrapped(predicate, dialect)),
         }
 
 

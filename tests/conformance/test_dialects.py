@@ -146,7 +146,7 @@ def test_a_dialect_that_only_casts_says_so(dialect):
 
 def test_oracle_gets_binary_doubles_and_literals_that_no_session_format_affects():
     for values, bound in [
-        ([1, 2], "CAST(1.5 AS BINARY_DOUBLE)"),
+        ([1, 2], 'CAST("X" AS BINARY_DOUBLE) > 1.5'),
         ([2.0**500, 3 * 2.0**500], "to_binary_double('65467812157922837e134')"),
         (
             [datetime(2026, 1, 1, hour) for hour in (10, 12)],
@@ -161,7 +161,9 @@ def test_oracle_gets_binary_doubles_and_literals_that_no_session_format_affects(
 def test_oracle_gets_no_list_of_more_than_a_thousand():
     levels = tuple(f"v{n:04}" for n in range(9000))
     model = random_model(random.Random(2), "surrogate", 1, features=[Column("X", "text", levels)])
-    lengths = [text.count(",") + 1 for text in re.findall(r"IN \((.*?)\)", model.to_sql("oracle"))]
+    lengths = [
+        text.count(",") + 1 for text in re.findall(r"IN\s+\(([^)]*)", model.to_sql("oracle"))
+    ]
     assert max(lengths) == 1000
 
 

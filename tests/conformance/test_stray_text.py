@@ -1,13 +1,16 @@
 """In SQL that runs without Python, text that is no value is missing or an error, never a value."""
 
 import contextlib
+from dataclasses import replace
 from datetime import date, datetime, time
+from functools import cache
 
 import pandas as pd
 import pytest
 from destinations import DuckDB, SQLite
 
 import sqltree
+from sqltree.core.cell_reader import Reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqltreeWarning")
 
@@ -29,8 +32,17 @@ COLUMNS = {
     "clock": ([time(1), time(20)], ["01:00:00", "20:00:00"], ["NA", "12abc"]),
     "day_first": (DAYS, ["2024-01-30", "2024-03-31"], ["NA", "12abc"]),
 }
+STYLES = {"plain": "plain", "code": "plain", "day": "year first", "moment": "year first"}
 
 
+def respelled(model, style):
+    """As an earlier release stored it after training on a file, so that its SQL reads any text."""
+    tree = model._fit.tree
+    features = tuple(replace(column, reading=Reading(style)) for column in tree.features)
+    return sqltree.Model(replace(model._fit, tree=replace(tree, features=features)))
+
+
+@cache
 def fitted(name):
     """A model that has a label of its own for a missing value."""
     rows = pd.DataFrame({"x": pd.Series([*COLUMNS[name][0], None], dtype=object)})
@@ -38,9 +50,9 @@ def fitted(name):
     return sqltree.train(rows, "y", categorical=["x"] * (name == "code"), prune="none")
 
 
-@pytest.fixture(scope="module", params=COLUMNS)
-def case(request):
-    return fitted(request.param), *COLUMNS[request.param][1:]
+@cache
+def from_text(name):
+    return respelled(fitted(name), STYLES[name]) if name in STYLES else fitted(name)
 
 
 def answers(destination, model, texts):
@@ -76,15 +88,35 @@ def destination(request):
     return own() if own else request.getfixturevalue(request.param)
 
 
-def test_stray_text_is_never_a_value(case, destination):
-    check(destination, *case)
+@pytest.mark.parametrize("name", COLUMNS)
+def test_stray_text_is_never_a_value(name, destination):
+    check(destination, from_text(name), *COLUMNS[name][1:])
+
+
+def check_plain(destination, name):
+    _, good, stray = COLUMNS[name]
+    low, high, *found = answers(destination, fitted(name), good + stray)
+    assert (low, high) in [("low", "high"), (None, None)]
+    assert set(found) <= {"missing", None}
+
+
+@pytest.mark.parametrize("name", STYLES)
+def test_plain_sql_reads_text_rightly_or_fails(destination, name):
+    check_plain(destination, name)
 
 
 @pytest.mark.xdist_group("spark")
 @pytest.mark.parametrize("name", ["plain", "unit"])
 def test_stray_text_on_spark(spark, name):
     spark.set_oddly()  # without ANSI mode, its casts do not fail
-    check(spark, fitted(name), *COLUMNS[name][1:])
+    check(spark, from_text(name), *COLUMNS[name][1:])
+
+
+@pytest.mark.xdist_group("spark")
+@pytest.mark.parametrize("name", ["plain", "day"])
+def test_plain_sql_refuses_text_on_spark(spark, name):
+    spark.set_oddly()
+    assert answers(spark, fitted(name), COLUMNS[name][1][:1]) == [None]
 
 
 def test_a_day_first_date_is_never_read_month_first(destination):
@@ -93,7 +125,7 @@ def test_a_day_first_date_is_never_read_month_first(destination):
 
 
 def test_stored_predicates_agree_with_the_macro_on_a_column_of_text(postgres):
-    model, texts = fitted("plain"), ["1.5", "20", "NA", "", None]
+    model, texts = from_text("plain"), ["1.5", "20", "NA", "", None]
     expected = ["low", "high", "missing", "missing", "missing"]
     for db in postgres, (duck := DuckDB()):
         assert answers(db, model, texts) == expected
@@ -110,7 +142,7 @@ def check_offsets(destination):
     """The cut lies at noon in UTC."""
     hours = [datetime(2024, 1, 30, 11, 50), datetime(2024, 1, 30, 12, 10), None]
     rows = pd.DataFrame({"x": hours, "y": ["am", "pm", "missing"]})
-    model = sqltree.train(rows, "y", prune="none")
+    model = respelled(sqltree.train(rows, "y", prune="none"), "year first")
     morning = ["11:59:00", "11:59:00Z", "13:59:00+02:00", "17:29:00.5+05:30", "13:59:00+02"]
     afternoon = ["12:01:00", "12:01:00Z", "07:01:00-05:00", "08:31:00.25-03:30", "07:01:00-0500"]
     texts = [f"2024-01-30{gap}{clock}" for clock in morning + afternoon for gap in " T"]

@@ -1,6 +1,7 @@
 """Exported SQL, the macro and exported Python, beyond their agreement with the model."""
 
 import random
+import re
 import sqlite3
 import subprocess
 import sys
@@ -128,6 +129,7 @@ def test_translated_sql_means_the_same_when_translated_back(dialect):
         load_rows(connection, model._fit.tree, rows)
         # MySQL's way to tell text from other types, which SQLGlot leaves as it is.
         connection.sql("CREATE MACRO charset(x) AS if(typeof(x) = 'VARCHAR', 'utf8mb4', 'binary')")
+        back = re.sub(r'(?<=REGEXP_MATCHES\()"\w+"', r"\g<0>::TEXT", back)  # MySQL casts by itself
         found = connection.sql(f"SELECT {back} FROM t").fetchall()
     assert [label for (label,) in found] == [model.predict_one(row) for row in rows]
 

@@ -127,7 +127,7 @@ def test_a_dialect_that_is_not_run_parses_and_gets_raw_names_in_its_case(dialect
     columns = sqlglot.parse_one(sql, read=dialect).find_all(sqlglot.exp.Column)
     raw = {"KEY", "EDGE", "CUTOFF", "AT", "Z", "SLOT", "MOMENT", "WAY", "OPENED", "SIZE", "GRADE"}
     assert {column.name for column in columns if column.table == "given"} == raw | {"IS_OPEN"}
-    assert ("\nWINDOW" in sql) == (dialect in ("bigquery", "trino"))
+    assert ("\n  WINDOW" in sql) == (dialect in ("bigquery", "trino"))
 
 
 def test_bigquery_is_refused_a_key_that_it_cannot_partition_by():

@@ -50,7 +50,9 @@ def test_it_gives_the_models_answers(function, kind, options):
         expected["node_id"] = model.apply(new)
     for dialect, query in ("duckdb", on_duckdb), ("sqlite", on_sqlite):
         found = query(model.to_sql(dialect, table="new loans"), new)
-        assert {name for name in found if not name.startswith("read_")} == {*expected, *new}
+        working = {name for name in found if name.startswith("read_")}
+        assert set(found) - working == {*expected, *new}
+        assert not working or (dialect == "sqlite" and function is not sqltree.train)
         pd.testing.assert_frame_equal(
             found[list(expected)], pd.DataFrame(expected), check_dtype=False
         )
@@ -72,5 +74,6 @@ def test_each_leaf_has_its_rule_and_no_text_leaves_its_comment(tmp_path):
     sql = run("export", "--db", db, "--table", "Sales.Loans", "--dialect", "postgres").out
     assert 'FROM "sales"."loans"' in sql
     assert model.provenance["fingerprint"] in sql
+    joined = re.sub(r"\s+-- ", " ", sql)
     for leaf in model.rules.itertuples():
-        assert f" {leaf.node_id}  -- {leaf.rule} (" in sql
+        assert f" {leaf.node_id} {leaf.rule} (" in joined

@@ -146,6 +146,13 @@ def check_select(dialect, fetch, links=tuple(TABLES)):
     _, model, expected = awkward_case(links)
     sql = model.to_sql(dialect, table="t", tables={name: TABLES[name] for name in links})
     names = [re.search(rf"\b{name}_\w+", sql)[0] for name in expected.columns[:-1]]
+    if dialect == "duckdb":
+        (first, *_) = fetch(f"SELECT * FROM ({sql}) AS whole")
+        assert len(first) == awkward_case(links)[0]["t"].num_columns + len(
+            ["prediction", "node_id"]
+        )
+    # With the working columns, which hold the features.
+    sql = re.sub(r"(?s)(.*AS .prediction.,).*(\nFROM \S+ earlier)$", r"\1 earlier.*\2", sql)
     found = fetch(f"SELECT {', '.join(names)}, prediction FROM ({sql}) AS whole ORDER BY id, slot")
     assert len(found) == len(expected)
     for name, cells, wanted in zip([*names, "y"], zip(*found, strict=True), expected, strict=True):

@@ -14,7 +14,13 @@ from sqltree.core.cell_reader import MISSING_MARKERS
 from sqltree.core.columns import Column
 from sqltree.data.limits import in_batches
 from sqltree.data.parsing.cells import Cell, Spelling
-from sqltree.data.parsing.spellings import PORTABLE_STYLES, TextRules, allowed_for, suggested_by
+from sqltree.data.parsing.spellings import (
+    PORTABLE_STYLES,
+    USUAL_STYLES,
+    TextRules,
+    allowed_for,
+    suggested_by,
+)
 from sqltree.data.parsing.verdicts import RIVALS, Fit, Question, Survey, Verdict, judge, kind_of
 from sqltree.engines.base import Engine, Row
 from sqltree.sql import Sql, capabilities
@@ -36,7 +42,16 @@ class Speller:
 
     def discover(self, names: Sequence[str]) -> dict[str, Verdict]:
         """What each of these columns holds."""
-        return dict.fromkeys(names, Verdict("text")) | self._verdicts(self._questions(names))
+        questions = self._questions(names)
+        verdicts = self._verdicts(questions)
+        unseen = [q for q in questions if self._is_usual(v := verdicts[q.name]) and v.gaps is None]
+        for batch in in_batches(unseen):
+            for name, verified in self._verified(batch, verdicts).items():
+                verdicts[name] = replace(verdicts[name], gaps=verified.gaps)
+        return dict.fromkeys(names, Verdict("text")) | verdicts
+
+    def _is_usual(self, verdict: Verdict) -> bool:
+        return bool(self._rules and verdict.spelling and verdict.spelling.style in USUAL_STYLES)
 
     def confirm(self, columns: Mapping[str, Column]) -> dict[str, Verdict]:
         """How each named column spells a model's, unless the engine cannot parse that kind."""
@@ -86,7 +101,7 @@ class Speller:
             return verdicts
         likely = [q for q in questions if verdicts[q.name].settled and verdicts[q.name].spelling]
         for batch in in_batches(likely):
-            self._verify(batch, verdicts)
+            verdicts |= self._verified(batch, verdicts)
         unsettled = [question for question in questions if not verdicts[question.name].settled]
         self._survey(unsettled, None)
         return verdicts | self._judged(unsettled)
@@ -94,17 +109,24 @@ class Speller:
     def _judged(self, questions: list[Question]) -> dict[str, Verdict]:
         return {q.name: judge(q, self._surveys) for q in questions}
 
-    def _verify(self, questions: Sequence[Question], verdicts: dict[str, Verdict]) -> None:
+    def _verified(
+        self, questions: Sequence[Question], verdicts: Mapping[str, Verdict]
+    ) -> dict[str, Verdict]:
         cells = [replace(q.cell, spelling=verdicts[q.name].spelling) for q in questions]
         (row,) = self._run("verify", cells=cells, keeps_codes=not questions[0].expected)
+        verified = {}
         for place, (question, cell) in enumerate(zip(questions, cells, strict=True)):
             assert cell.spelling
-            verdicts[question.name] = Verdict(
+            words = {row[f"first_gap_{place}"], row[f"last_gap_{place}"]} - {None}
+            is_simple = len(words) < 2 and self._is_usual(verdicts[question.name])
+            verified[question.name] = Verdict(
                 kind_of(cell.spelling.family, row[f"fractional_{place}"]),
                 cell.spelling,
                 settled=not row[f"differs_{place}"],
                 long=row[f"long_{place}"],
+                gaps=("", *words) if is_simple else (),
             )
+        return verified
 
     def _survey(self, questions: list[Question], first: int | None) -> None:
         if not questions:

@@ -21,6 +21,9 @@ _CLOCK = Spelling("clock", "time")
 # The others need DuckDB's functions.
 PORTABLE_STYLES = ("plain", "decimal point", "decimal comma", _ISO)
 
+# An engine's own reader of files types these.
+USUAL_STYLES = (PLAIN.style, _ISO, _CLOCK.style)
+
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TEMPORAL = re.compile(rf"(?i)\d[-/.年]\d+[-/.月]\d|\d:\d\d|\d days?$|({_MONTH})[a-z]*[- ]?\d")
 _POINTED = re.compile(r"-?\d*\.(\d\d?|\d{4,})")  # no thousands, so the point is decimal

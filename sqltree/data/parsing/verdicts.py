@@ -27,6 +27,7 @@ class Verdict:
     contested: bool = False  # whether another spelling fits too, so other columns have a say
     long: bool = False  # whether a cell may have more digits than a double holds
     stray: str | None = None  # the cell that would have to be missing for a spelling to fit
+    gaps: tuple[str, ...] | None = None  # as in a Reading, once all cells have been looked at
 
     @property
     def is_amount(self) -> bool:

@@ -37,7 +37,7 @@ def steps_to(
     query.add("features", "The features.", select)
     *earlier, last = query.steps
     cutoffs = [name for link, name in query.cutoffs.items() if link.times]
-    return [*earlier, last._replace(cutoffs=cutoffs)]
+    return [*earlier, last._replace(cutoffs=cutoffs, added=[*features, *ties])]
 
 
 class _Lookup(TableSteps):

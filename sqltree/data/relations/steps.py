@@ -46,6 +46,7 @@ class Step(NamedTuple):
     remark: str
     query: Sql
     cutoffs: Sequence[Sql] = ()  # those of its columns that are NULL for a subject without a time
+    added: Sequence[Sql] = ()  # those that are not the subjects' own
 
 
 def ticks(link: Link, span: float) -> float:

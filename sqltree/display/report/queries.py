@@ -35,16 +35,18 @@ def counting_queries(fit: Fit, node_ids: Sequence[int]) -> Iterator[tuple[str, s
             f"{path or 'the table training_rows'}; explain shows them with keep."
         )
     plain = [Column(name, "number", reading=_like_a_number(fit)) for name in amounts if is_text]
-    # The predicate reads text by itself, but the other conditions need their columns parsed.
+    # The predicate respells text by itself, but the other conditions need their columns parsed.
     parsed = {c.name: _cell(c) for c in (*plain, tree.target, *filtered) if c.reading.spelling}
     for node_id, predicate in zip(node_ids, predicates(tree, node_ids), strict=True):
-        tested = [column.name for column in tested_above(tree, node_id)]
+        above = tested_above(tree, node_id)
+        tested = [column.name for column in above]
+        usual = {c.name: _cell(c) for c in above if c.reading.gaps and not c.derivation}
         query = render(
             "display/count_rows",
             "duckdb",
             path=path,
             as_text=list(dict.fromkeys([*parsed, *tested])) if is_text else [],
-            cells=parsed,
+            cells=parsed | usual,
             where=where,
             target=tree.target,
             amounts=amounts,

@@ -39,7 +39,6 @@ class BandNames:
         if self._column.is_categorical:
             spans = _with_routed_levels(tree, spans)
         self._spans = {leaf: s for leaf, s in spans.items() if s.has_values or s.missing}
-        self.rest = next(leaf for leaf, span in spans.items() if span.missing)
 
     def in_order(self, values: Mapping[int, float]) -> list[int]:
         """The leaves by rising range, or by the `values` of categories; missing values last."""

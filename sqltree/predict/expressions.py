@@ -90,7 +90,7 @@ class Expressions:
     def flat(self, result: Callable[[int], Result]) -> Part:
         """As `nested`, with one WHEN per node in which a row can end."""
         _check_flat_size(self.tree, mixes=False)
-        if self._inputs == "exported" and (bands := self._bands(_Exit(0, frozenset()))):
+        if bands := self._bands(_Exit(0, frozenset())):
             ends = [end for _, end in bands[0]] + [bands[1]]
             if all(end.stops or self.tree.nodes[end.node_id].is_leaf for end in ends):
                 return self.nested(result)
@@ -150,35 +150,52 @@ class Expressions:
         return arms, replace(at, stops=True)
 
     def _bands(self, at: _Exit) -> tuple[_Arms, _Exit] | None:
-        """The same for several cuts of one feature: missing, and then its bands in rising order."""
-        nodes, first = self.tree.nodes, self.tree.nodes[at.node_id].split
+        """The same for several splits of one feature, so that they read as one list."""
+        first = self.tree.nodes[at.node_id].split
         if first is None or self._inputs == "prepared":
             return None
         feature = first.test.feature
-        known, lost = at.known | {feature}, None
-        pending = [(at.node_id, Span(missing=feature not in at.known))]
-        bands: list[tuple[float, _Exit]] = []  # by their upper ends
-        while pending and len(bands) + len(pending) <= _MOST_BANDS:
+        column, is_known = self.tree.features[feature], feature in at.known
+        bands, lost = self._ends_of_splits(at, feature)
+        if len(bands) < 3 or not lost:
+            return None
+        if column.is_categorical or column.order:
+            listed = [(span, end) for span, end in bands if end.node_id != lost.node_id]
+            return [(self._holds(feature, span, is_known), end) for span, end in listed], lost
+        *lower, (_, highest) = sorted(bands, key=lambda band: band[0].upper)
+        arms = [(self._holds(feature, Span(upper=span.upper), True), end) for span, end in lower]
+        if is_known:
+            return arms, highest
+        is_shared = any(end.node_id == lost.node_id for _, end in bands)
+        if is_shared and self.tree.nodes[lost.node_id].split:
+            return None  # that subtree would be written twice
+        missing = self._is_missing(self._operand(feature), self.write.fails)
+        return [(missing, lost), *arms], highest
+
+    def _ends_of_splits(
+        self, at: _Exit, feature: int
+    ) -> tuple[list[tuple[Span, _Exit]], _Exit | None]:
+        """Where a run of splits on a feature sends its values, and where it sends missing ones."""
+        is_categorical = self.tree.features[feature].is_categorical
+        bands: list[tuple[Span, _Exit]] = []
+        levels = frozenset(range(len(self.tree.features[feature].levels or ())))
+        pending, lost = [(at.node_id, Span(codes=levels or None, missing=True))], None
+        while pending:
+            if len(bands) + len(pending) > _MOST_BANDS:
+                return [], None
             node_id, span = pending.pop()
-            split = nodes[node_id].split
-            if split and _is_cut_of(split, feature):
-                if span.missing and isinstance(split.missing, str):
-                    lost = _Exit(node_id, at.known, stops=True)
-                for branch, child in enumerate(nodes[node_id].children):
-                    pending.append((child, span & branch_span(split, branch)))
+            split = (node := self.tree.nodes[node_id]).split
+            stops = split is not None and isinstance(split.missing, str)
+            is_own = split and split.test.feature == feature and not split.surrogates
+            if split and is_own and not (stops and is_categorical):  # new levels stop there too
+                lost = _Exit(node_id, at.known, stops=True) if span.missing and stops else lost
+                for branch, child in reversed(list(enumerate(node.children))):
+                    pending.append((child, span & self._exact_span(split, branch)))
                 continue
             if span.has_values:
-                bands.append((span.upper, _Exit(node_id, known)))
-            if span.missing and span.has_values and split:
-                return None  # its subtree would be written twice
+                bands.append((span, _Exit(node_id, at.known | {feature})))
             lost = _Exit(node_id, at.known) if span.missing else lost
-        if pending or len(bands) < 3 or self.tree.features[feature].order:
-            return None
-        *lower, (_, highest) = sorted(bands, key=lambda band: band[0])
-        arms = [(self._holds(feature, Span(upper=upper), True), end) for upper, end in lower]
-        if lost:
-            arms.insert(0, (self._is_missing(self._operand(feature), self.write.fails), lost))
-        return arms, highest
+        return bands, lost
 
     def _mixture(self, node_id: int, split: Split, results: Sequence[Part]) -> Sql:
         """One term for the branches that are leaves, and one for each of the others."""
@@ -312,14 +329,9 @@ class Expressions:
         return self.write.constant(result) if isinstance(result, float) else result
 
     def _part(self, result: Result, sets_type: bool = True) -> Part:
-        if isinstance(result, float):
-            return outcome(result, self._dialect, sets_type=sets_type)
-        return result
-
-
-def _is_cut_of(split: Split, feature: int) -> bool:
-    test = split.test
-    return test.feature == feature and test.threshold is not None and not split.surrogates
+        if isinstance(result, str):
+            return result
+        return outcome(result, self._dialect, sets_type=sets_type)
 
 
 def summed(write: Macros, terms: Sequence[Part], depth: int) -> Sql:

@@ -45,10 +45,6 @@ class Formulas(Answers):
         is_flat = expressions.tree.depth > self._nesting
         return expressions.flat(result) if is_flat else expressions.nested(result)
 
-    def predicate(self, position: int, node_id: int) -> Sql:
-        """True for the rows that reach a node of one of the trees."""
-        return self._trees[position].predicate(node_id)
-
     def exposed(self, rate: Part) -> Part:
         """Times any exposure in a user's table; NULL unless that is above 0."""
         exposure = self._predictor.exposure

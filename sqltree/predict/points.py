@@ -12,14 +12,11 @@ POINTS = Sql("sqltree_points")
 
 
 def points_sum(card: Card, formulas: Formulas) -> Part:
-    """The bands are in the table's order, but ELSE is the one that takes missing values."""
     write = formulas.write
     terms: list[Part] = [write.constant(card.base_points)]
     for each in card.characteristics:
-        points = {entry.leaf: write.constant(entry.points) for entry in each.entries}
-        rest = points.pop(each.names.rest)
-        arms = [(formulas.predicate(each.tree_id, leaf), own) for leaf, own in points.items()]
-        terms.append(write.case(arms, rest, Sql("")) if arms else rest)
+        points = {entry.leaf: entry.points for entry in each.entries}
+        terms.append(formulas.by_node(points.__getitem__, each.tree_id))
     return summed(write, terms, 0)
 
 

@@ -127,8 +127,9 @@ def bound(number: float, dialect: Dialect) -> Sql:
 
 
 def outcome(number: float, dialect: Dialect, *, sets_type: bool) -> Sql:
-    """A double to follow THEN or ELSE. On PostgreSQL, one arm `sets_type` for a whole CASE."""
-    if dialect == "postgres" and not sets_type and math.isfinite(number):
+    """A number to follow THEN or ELSE. On PostgreSQL, one arm `sets_type` for a whole CASE."""
+    is_typed = dialect == "postgres" and not sets_type and math.isfinite(number)
+    if is_typed or isinstance(number, int):
         return Sql(_digits(number))
     if dialect == "sqlite" and 1e-9 < abs(number) < 1e15:
         spellings = (_digits(number), f"{number:#.18g}")
@@ -206,7 +207,7 @@ def _is_far_from_a_tie(digits: str) -> bool:
 
 
 def _for_sqlite(value: float) -> str:
-    """Its digits where they are safe, or else arithmetic on whole numbers."""
+    """Its digits where they are safe, or else arithmetic on numbers that are."""
     digits = _digits(value)
     if value.is_integer() and abs(value) < 2**53:
         return digits
@@ -214,6 +215,8 @@ def _for_sqlite(value: float) -> str:
         whole, _, decimals = digits.partition(".")
         quotient = f"({int(whole + decimals)} / {10 ** len(decimals)}.0)"
         return digits if _is_far_from_a_tie(digits) else quotient
+    if is_short(near := float(f"{value:.{_DOUBLE_DIGITS}g}")):  # the sum rounds to the very double
+        return f"({_for_sqlite(near)} {'+' if value > near else '-'} {abs(value - near):.3g})"
     fraction, exponent = math.frexp(value)
     strides, rest = divmod(abs(exponent - 53), 62)
     operator = " / " if exponent < 53 else " * "

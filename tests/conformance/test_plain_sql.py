@@ -210,6 +210,15 @@ def test_cuts_of_one_feature_make_one_flat_case():
     )
 
 
+@pytest.mark.parametrize("output", ["points", "probability"])
+def test_a_scorecard_is_a_sum_of_flat_cases(output):
+    card = sqltree.scorecard(PENGUINS, "sex", features=["species", "body_mass_g"], steps=12)
+    for dialect in "duckdb", "tsql":
+        sql = card.to_sql(dialect, output)
+        assert len(re.findall(r"CASE\n", sql)) == 2
+        assert sql.count("isfinite") == (dialect == "duckdb")
+
+
 @pytest.mark.parametrize("dialect", WRITTEN)
 def test_long_lines_are_wrapped_and_texts_stay_whole(dialect):
     levels = tuple(f"it's -- {n} \\ WHEN a, b" for n in range(40))

@@ -157,7 +157,8 @@ class Expressions:
         feature = first.test.feature
         column, is_known = self.tree.features[feature], feature in at.known
         bands, lost = self._ends_of_splits(at, feature)
-        if len(bands) < 3 or not lost:
+        sets_missing_apart = first.test.threshold == math.inf
+        if len(bands) + sets_missing_apart < 3 or not lost:
             return None
         if column.is_categorical or column.order:
             listed = [(span, end) for span, end in bands if end.node_id != lost.node_id]

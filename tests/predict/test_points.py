@@ -78,6 +78,14 @@ def test_points_are_within_rounding_of_the_log_odds(positive):
     assert (card.points(frame) - exact).abs().max() <= 0.5 * (1 + card.n_trees)
 
 
+def test_the_sql_of_points_has_one_case_for_each_feature():
+    known = cut(25, band(-1.0), band(1.0))
+    apart = made_card({AGE: cut(math.inf, known, band(0.5), 1, saw_missing=True)})
+    for card in apart, mixed_card():
+        assert card.to_sql(output="points").count("\n+ CASE\n") == card.n_trees
+        assert "THEN CASE\n" not in card.to_sql(output="points")
+
+
 def test_a_scorecard_predicts_as_any_ensemble_does():
     card = mixed_card()
     check_ensemble_routes(card, rows_for(card, 30))

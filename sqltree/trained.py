@@ -324,10 +324,30 @@ class Trained(Generic[State]):
                 require_points(fit)
             elif output not in ("prediction", "probability"):
                 raise UsageError("With table, the SELECT has every output. Drop output.")
-            return to_select(fit, table, tables, dialect, label, flat, name_case)
+            return to_select(fit, table, tables, dialect, label, flat, name_case)[0]
         if tables is not None:
             raise UsageError("tables are for a whole SELECT. Give table too: the rows to score.")
         return to_sql(fit, dialect, output, label, flat, name_case)
+
+    def to_sql_statements(
+        self,
+        dialect: str = "duckdb",
+        *,
+        table: str,
+        model_table: str,
+        label: Any = None,
+        name_case: Literal["exact", "upper", "lower"] | None = None,
+        tables: Mapping[str, str] | None = None,
+    ) -> list[str]:
+        """For a model too large for `to_sql`: statements that create and fill `model_table`.
+
+        The last is a short SELECT that joins it, and gives what that of `to_sql` does.
+        """
+        from sqltree.export.select import to_select
+
+        if model_table is None:
+            raise UsageError("model_table must be a name, such as 'models.risk', not None.")
+        return to_select(self._fit, table, tables, dialect, label, False, name_case, model_table)
 
     def to_python(self) -> str:
         """The source of a Python module that predicts with if and else, and needs no library."""

@@ -18,3 +18,9 @@ CAST(unix_date({{ date }}) AS FLOAT64)
 CAST(datetime_diff({{ moment }}, DATETIME '1970-01-01', MICROSECOND) AS FLOAT64)
 {% endmacro %}
 {% set partitions_by_doubles = false %}
+
+{# "Quotas and limits": a query has at most 1,024K characters. #}
+{% set longest_statement = 1024000 %}
+{# Flat trees would be twice as long. #}
+{% set deepest_case = 24 %}
+{% set primary_key = "" %}

@@ -46,3 +46,35 @@ toFloat64(toInt32({{ date }}))
 toFloat64(toUnixTimestamp64Micro({{ moment }}))
 {% endmacro %}
 {% set renames_in_joins = true %}
+
+{# max_query_size; and max_ast_elements, 50,000, of which a term with its operator takes three. Sums are
+   bracketed to stay within max_parser_depth and max_ast_depth, 1,000. #}
+{% set longest_statement = 262144 %}
+{% set most_terms = 16666 %}
+{% set deepest_case = 24 %}
+{% set most_packed_features = 1000 %}
+{% set binds_values = true %}
+{% macro let(name, value) %}arrayMap({{ name }} -> {{ caller() }}, [{{ value }}])[1]{% endmacro %}
+{% macro array_of() %}[{{ caller() }}]{% endmacro %}
+{# A list that a lambda takes from outside is copied for each call. A number read from text may lose a bit. #}
+{% set repeats_lists = true %}
+{% macro constants(numbers, type) %}[{{ numbers | numbers }}]{% endmacro %}
+{% macro integer(value) %}{{ d.whole_number(value) }}{% endmacro %}
+{# With arrayMap, a block's `cells` would be copied for all trees at once. The fold hands them on. #}
+{% macro mapped(numbers) %}
+arrayFold(
+(held, item) -> (held.1, arrayPushBack(held.2, arrayMap(cells -> {{ caller() }}, [held.1])[1])),
+{{ d.constants(numbers, "INTEGER") }}, (cells, emptyArrayInt32())).2
+{% endmacro %}
+{% macro summed(array) %}arraySum(step -> toFloat64({{ caller() }}), {{ array }}){% endmacro %}
+{% macro repeated(start, times) %}
+arrayFold((step, unused) -> toInt32(assumeNotNull({{ caller() }})), range({{ times }}), toInt32({{ start }}))
+{% endmacro %}
+{% set primary_key = "" %}
+{% macro keyed_layout(key) %}ENGINE = MergeTree ORDER BY {{ key }}{% endmacro %}
+{# VALUES reads numbers as text. #}
+{% macro inserted_rows(rows) %}
+SELECT untuple(arrayJoin([
+{{ rows | join(",\n") }}
+]))
+{% endmacro %}

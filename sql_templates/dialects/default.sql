@@ -15,6 +15,16 @@
    a column; and whether functions and brackets use up that room too. #}
 {% set deepest_case = 8 %}
 {% set has_short_parser_stack = false %}
+{# The most bytes in a statement. Where the engine has no lower limit, planning would take many minutes.
+   And any limit on its names and constants, and on the columns of a SELECT (here BigQuery's). #}
+{% set longest_statement = 64000000 %}
+{% set most_terms = none %}
+{% set most_columns = 10000 %}
+{# The most tests that it can compile as CASE. #}
+{% set most_compiled_tests = none %}
+{# Whether it has arrays and `let`; and for how many features, if any, it walks trees in them (packed.sql). #}
+{% set binds_values = false %}
+{% set most_packed_features = none %}
 {% set needs_translating = false %}
 {% set allows_dots_in_names = true %}
 {% set parses_spelled_numbers = false %}
@@ -81,6 +91,14 @@ unnest(ARRAY[{{ range(count) | join }}]) AS place, unnest(ARRAY[{{ expressions }
 {% macro array_of() %}ARRAY[{{ caller() }}]{% endmacro %}
 {% macro at(array, position) %}{{ array }}[{{ position }} + 1]{% endmacro %}
 {% macro element(numbers, type, position) %}{{ d.at(d.constants(numbers, type), position) }}{% endmacro %}
+{# The call block, in which a `name` stands for a `value` that is worked out once. #}
+{% macro let(name, value) %}
+(SELECT {{ caller() }}
+FROM (SELECT {{ value }} AS {{ name }} {{ d.computed_once() }}) AS bound)
+{% endmacro %}
+{# Whether a list of constants is better written at each use than named. #}
+{% set repeats_lists = false %}
+{% macro integer(value) %}CAST({{ value }} AS INTEGER){% endmacro %}
 {# Loops within a row, over the call block: an array of it for each `item` of some `numbers`; its
    sum for each `step` in an `array`; and `step` after it was set to the block so many `times`. #}
 {% macro mapped(numbers) %}
@@ -194,6 +212,27 @@ CASE WHEN lower({{ text }}) IN ('1', '1.0', 'true', 't', 'yes', 'y') THEN 1
     {{- " " }}WHEN lower({{ text }}) IN ('0', '0.0', 'false', 'f', 'no', 'n') THEN 0 END
 {% endmacro %}
 {% set longest_list = 1000000 %}
+
+{# An exported model table. Its `fields` are (name, type), and the first is the key. #}
+{% set substring = "substring" %}
+{% macro long_text_type() %}{{ d.text_type() }}{% endmacro %}
+{% macro field_type(type) %}
+{{ {"integer": "INTEGER", "double": d.double_type(), "text": d.long_text_type()}[type] }}
+{% endmacro %}
+{% set primary_key = " PRIMARY KEY" %}
+{% macro keyed_layout(key) %}{% endmacro %}
+{% macro create_keyed(table, fields) %}
+CREATE TABLE {{ table }} (
+{% for name, type in fields %}
+  {{ name }} {{ d.field_type(type) }}{{ d.primary_key if loop.first else "" }}{{ "" if loop.last else "," }}
+{% endfor %}
+) {{ d.keyed_layout(fields[0][0]) }}
+{% endmacro %}
+{% macro inserted_row(cells) %}({{ cells | join }}){% endmacro %}
+{% macro inserted_rows(rows) %}
+VALUES
+{{ rows | join(",\n") }}
+{% endmacro %}
 
 {# The sum of doubles that depends least on their order. #}
 {% set steady_sum = "sum" %}

@@ -43,6 +43,8 @@ CAST(CASE WHEN typeof({{ column }}) = 'TIMESTAMP_NS' THEN epoch_ns(CAST({{ colum
 
 {# Scoring and exported SQL. #}
 {% macro constants(numbers, type) %}CAST('[{{ numbers | numbers }}]' AS {{ type }}[]){% endmacro %}
+{% set binds_values = true %}
+{% macro let(name, value) %}list_transform([{{ value }}], lambda {{ name }}: {{ caller() }})[1]{% endmacro %}
 {% macro mapped(numbers) %}
 list_transform({{ d.constants(numbers, "INTEGER") }}, lambda item: {{ caller() }})
 {% endmacro %}

@@ -47,3 +47,10 @@ CAST(datediff({{ date }}, '1970-01-01') AS DOUBLE)
 {% macro exported_microseconds(moment) %}
 CAST(timestampdiff(MICROSECOND, '1970-01-01', {{ moment }}) AS DOUBLE)
 {% endmacro %}
+
+{# max_allowed_packet is 16 MB in MariaDB, and 64 MB in MySQL 8. #}
+{% set longest_statement = 16777216 %}
+{# Without a LIMIT, a subquery's expression is worked out at each use. #}
+{% macro computed_once() %}LIMIT 18446744073709551615{% endmacro %}
+{% macro integer(value) %}{{ d.whole_number(value) }}{% endmacro %}
+{% macro long_text_type() %}TEXT{% endmacro %}

@@ -27,3 +27,10 @@ CAST((trunc({{ moment }}) - DATE '1970-01-01') * 86400000000
 {% endmacro %}
 {% macro no_table() %}FROM dual{% endmacro %}
 {% set names_windows = false %}
+
+{# "Logical database limits" caps columns, but not a statement. VALUES takes several rows only since 23. #}
+{% set most_columns = 1000 %}
+{% set substring = "substr" %}
+{% macro long_text_type() %}VARCHAR2(4000){% endmacro %}
+{% macro inserted_row(cells) %}SELECT {{ cells | join }} FROM dual{% endmacro %}
+{% macro inserted_rows(rows) %}{{ rows | join(" UNION ALL\n") }}{% endmacro %}

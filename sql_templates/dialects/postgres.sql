@@ -42,6 +42,9 @@ CASE WHEN isfinite({{ moment }}) THEN CAST(extract(epoch FROM {{ moment }}) * 10
 {% macro sorted_at(values, place) %}
 (SELECT v FROM unnest(ARRAY[{{ values | join }}]) AS given (v) ORDER BY v ASC LIMIT 1 OFFSET {{ place }})
 {% endmacro %}
+{% set binds_values = true %}
+{# "PostgreSQL limits": the columns of a result. #}
+{% set most_columns = 1664 %}
 {% macro computed_once() %}OFFSET 0{% endmacro %}
 {% macro is_finite(column) %}
 abs({{ column }}{{ "" if column.endswith("::float8") else "::float8" }}) < 'Infinity'

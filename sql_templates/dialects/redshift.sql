@@ -12,3 +12,7 @@
 CAST(datediff(microsecond, TIMESTAMP '1970-01-01', {{ moment }}) AS DOUBLE PRECISION)
 {% endmacro %}
 {% set names_windows = false %}
+
+{# "Amazon Redshift SQL": a statement has at most 16 MB, and a table 1,600 columns. #}
+{% set most_columns = 1600 %}
+{% set longest_statement = 16000000 %}

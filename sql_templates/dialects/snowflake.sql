@@ -12,3 +12,8 @@
 CAST(date_part(epoch_microsecond, {{ moment }}) AS DOUBLE)
 {% endmacro %}
 {% set names_windows = false %}
+
+{# "Limits on query text size": 1 MB, beyond which a statement cannot be retried. #}
+{% set longest_statement = 1000000 %}
+{# Flat trees would be twice as long. #}
+{% set deepest_case = 24 %}

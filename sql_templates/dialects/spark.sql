@@ -27,6 +27,11 @@ SELECT inline(from_json({{ json }}, 'ARRAY<STRUCT<{{ d.stored_fields(fields) }}>
 {% macro array_of() %}`array`({{ caller() }}){% endmacro %}
 {% macro at(array, position) %}{{ array }}[{{ position }}]{% endmacro %}
 {% macro sorted_at(values, place) %}sort_array(`array`({{ values | join }}))[{{ place }}]{% endmacro %}
+{% set binds_values = true %}
+{% set most_packed_features = 100000 %}
+{% macro let(name, value) %}transform(`array`({{ value }}), {{ name }} -> {{ caller() }})[0]{% endmacro %}
+{% set primary_key = "" %}
+{% macro keyed_layout(key) %}USING parquet{% endmacro %}
 {% macro mapped(numbers) %}transform({{ d.constants(numbers, "INTEGER") }}, item -> {{ caller() }}){% endmacro %}
 {% macro summed(array) %}aggregate({{ array }}, 0D, (total, step) -> total + {{ caller() }}){% endmacro %}
 {% macro repeated(start, times) %}

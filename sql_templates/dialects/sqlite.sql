@@ -53,3 +53,9 @@ CASE WHEN {{ column }} GLOB '*:*[-+]??' THEN substr({{ column }}, -3) || ':00'
 {% macro exported_days(date) %}
 (julianday({{ date }}) - 2440587.5)
 {% endmacro %}
+
+{# SQLITE_MAX_SQL_LENGTH is a billion bytes, and SQLITE_MAX_COLUMN is this. Sums are bracketed to stay
+   within SQLITE_MAX_EXPR_DEPTH, 1,000. #}
+{% set most_columns = 2000 %}
+{# Without an OFFSET, a subquery's expression is copied to each use. #}
+{% macro computed_once() %}LIMIT -1 OFFSET 0{% endmacro %}

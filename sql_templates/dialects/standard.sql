@@ -5,3 +5,7 @@
 {% set names_windows = false %}
 
 {% macro exported_boolean(column) %}{{ column }}{% endmacro %}
+
+{# The limit is not known. This is the commonest, and SQLGlot is slow beyond it. #}
+{% set longest_statement = 1000000 %}
+{% set primary_key = "" %}

@@ -35,3 +35,7 @@ CAST(datediff(day, CAST('19700101' AS DATE), {{ date }}) AS FLOAT)
 CAST(datediff_big(microsecond, CAST('19700101' AS DATETIME2), {{ moment }}) AS FLOAT)
 {% endmacro %}
 {% set names_windows = false %}
+
+{# "Maximum capacity specifications": a batch may have 256 MB. Error 8632 comes with more terms. #}
+{% set most_terms = 65535 %}
+{% set most_columns = 4096 %}

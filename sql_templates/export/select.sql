@@ -41,6 +41,11 @@ SELECT
 FROM {{ rows }} earlier
 {% endmacro %}
 
+{% macro kept_apart(query) %}
+{{ query }}
+{{ d.computed_once() }}
+{% endmacro %}
+
 {% macro carrying(table) %}
 SELECT {{ d.row_of("sqltree_row") }} AS sqltree_row, sqltree_row.* FROM {{ table }} sqltree_row
 {% endmacro %}

@@ -35,6 +35,10 @@
 {% macro greatest(values) %}{{ d.greatest(values) }}{% endmacro %}
 {% macro value_by_node(values) %}{{ d.element(values, d.double_type(), "node_id") }}{% endmacro %}
 {% macro class_by_node(codes) %}{{ d.element(codes, "INTEGER", "node_id") }}{% endmacro %}
+{% macro array(values) %}{% call d.array_of() %}{{ values | join(",\n") }}{% endcall %}{% endmacro %}
+{% macro at(array, position) %}{{ d.at(array, position) }}{% endmacro %}
+{% macro let(name, value, body) %}{% call d.let(name, value) %}{{ body }}{% endcall %}{% endmacro %}
+{% macro complement(share) %}(1 - {{ share }}){% endmacro %}
 {% macro bracketed(expression) %}({{ expression }}){% endmacro %}
 {% macro all_of(conditions) %}{{ conditions | join(" AND ") }}{% endmacro %}
 {% macro product(factors) %}{{ factors | join(" * ") }}{% endmacro %}

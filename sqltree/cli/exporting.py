@@ -86,6 +86,9 @@ def export(
     table: Annotated[
         str | None, flag(_SQL, "NAME", "Write a whole, commented SELECT from this table.")
     ] = None,
+    model_table: Annotated[
+        str | None, flag(_SQL, "NAME", "With --table, first put a large model in this new table.")
+    ] = None,
     lookup: _Tables = None,
     history: _Tables = None,
     stored: Shown,
@@ -109,6 +112,8 @@ def export(
         raise UsageError(
             f"--dialect, --yields, --label, --flat, --name-case, --table shape SQL, not {chosen}."
         )
+    if model_table is not None and (table is None or flat):
+        raise UsageError("--model-table needs --table, the rows to score, and takes no --flat.")
     related = typed_tables(lookup, history, ())
     if related and (table is None or any(each.settings for each in related)):
         raise UsageError(
@@ -134,15 +139,21 @@ def export(
         wanted = yields or ("probability" if is_of_class else "prediction")
         label = positive if label is None and (wanted == "probability" or table) else label
         tables = {each.name: each.source for each in related} or None
-        sql = model.to_sql(
-            dialect or "duckdb",
-            wanted,
-            label,
-            flat,
-            name_case=name_case,
-            table=table,
-            tables=tables,
-        )
+        dialect = dialect or "duckdb"
+        if table is not None and model_table is not None:
+            statements = model.to_sql_statements(
+                dialect,
+                table=table,
+                model_table=model_table,
+                label=label,
+                name_case=name_case,
+                tables=tables,
+            )
+            sql = "\n".join(f"{statement};\n" for statement in statements)
+        else:
+            sql = model.to_sql(
+                dialect, wanted, label, flat, name_case=name_case, table=table, tables=tables
+            )
         _write(sql, output, model)
     else:
         _write(_as_text(model, chosen, max_depth), output, model)

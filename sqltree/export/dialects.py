@@ -29,6 +29,8 @@ _ALIASES: dict[str, Dialect] = {
     "sqlite3": "sqlite",
     "sqlserver": "tsql",
 }
+# Where it is not that of the dialect. "Service quotas" of Athena: the query string's length.
+_LONGEST_STATEMENTS = {"athena": 262_144}
 _PLAIN_NAME = r"[A-Za-z_][A-Za-z0-9_$]*"
 
 
@@ -40,6 +42,11 @@ class Destination:
     @property
     def can(self) -> Capabilities:
         return capabilities(self.dialect)
+
+    @property
+    def longest_statement(self) -> int:
+        """In bytes."""
+        return _LONGEST_STATEMENTS.get(self.name, self.can.longest_statement)
 
     def nesting(self, columns: Sequence[Column]) -> int:
         """Deeper trees are flat."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqltree.core.decisions import class_asked_for
@@ -18,9 +18,12 @@ from sqltree.core.sketch import without_sketches
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
 from sqltree.data.relations.joining import Step
+from sqltree.export import limits
 from sqltree.export.dialects import Destination, check_readable, destination
+from sqltree.export.model_table import NODE, ModelTable
 from sqltree.export.sql import formulas_for
-from sqltree.export.tables import MODEL_STEPS, OWN_ROWS, related_steps, table_name
+from sqltree.export.stages import Stages
+from sqltree.export.tables import MODEL_STEPS, OWN_ROWS, Stage, related_steps, table_name
 from sqltree.predict.exported import is_plain, word_for_missing
 from sqltree.predict.expressions import Part
 from sqltree.predict.formulas import Formulas
@@ -37,6 +40,7 @@ Columns = list[tuple[str, Part]]
 _READING = "Each feature as training read it. NULL is missing."
 _CARRYING = "Each row is kept whole, so that the result can leave out the working columns."
 _RULES = "The tree. Beside each leaf is its rule, with its training rows."
+_FIRST, _ROUTED, _LAST = MODEL_STEPS
 _LONGEST_NAME = 50
 _MOST_GUARDS = 3  # for each feature, before a step that reads it once is easier to follow
 _ANSWERS = ("prediction", "probability", "node_id", "points")
@@ -50,8 +54,12 @@ def to_select(
     label: Any,
     flat: bool,
     name_case: str | None,
-) -> str:
-    """`prediction`, the `probability` of `label`, a tree's `node_id`, and the table's columns."""
+    model_table: str | None = None,
+) -> list[str]:
+    """Any statements that make the `model_table`, and then the SELECT.
+
+    That has `prediction`, the `probability` of `label`, a tree's `node_id` and the table's columns.
+    """
     predictor, place = fit.predictor, destination(dialect)
     check_readable(place, raw_columns(predictor), name_case)
     rows = table_name(table, "table", place)
@@ -62,58 +70,91 @@ def to_select(
     if predictor.quantiles and label is not None:
         raise UsageError("With table, the SELECT has every quantile. Drop label.")
     code = class_asked_for(fit, label)
-    write, tree = Macros("export/select", place.dialect), predictor.only_tree
-    read = _read(worked_out, formulas, place)
-    first: Columns = []
-    if tree:
-        first = [("node_id", formulas.by_node(lambda n: write.remarked(n, _remark(tree, n))))]
-    if tree and not tree.spreads:
-        then = _by_leaf(tree, formulas, code, place.dialect, write.by)
-    elif predictor.quantiles:
-        first, then = _quantiles(predictor, formulas, place)
-    else:
-        own, then = _computed(predictor, formulas, code, write.by)
-        first = own + first
-    if card := card_with_points(fit):
-        first = [("points", points_sum(card, formulas)), *first]
-    if related:
-        first = [(name, write.if_timed(x, related[-1].cutoffs)) for name, x in first]
-    steps = [
-        (_READING, read),
-        (_RULES if tree else "The trees, combined.", first),
-        ("The answers.", then),
-    ]
-    return place.finish(_laid_out(_heading(fit, code), rows, related, steps, place))
+    known = related[-1].cutoffs if related else ()
+    stored = None
+    if model_table is not None:
+        stored = ModelTable(worked_out, place, table_name(model_table, "model_table", place))
+    for stages in _forms(fit, worked_out, formulas, place, code, known, stored):
+        n_columns = sum(len(stage.columns) for stage in stages) + len(predictor.features)
+        sql = place.finish(_laid_out(_heading(fit, code), rows, related, stages, place))
+        if limits.fits(place, sql) and n_columns <= place.can.most_columns:
+            return [*map(place.finish, stored.statements() if stored else ()), sql]
+    raise limits.too_large(place, predictor, is_in_table=stored is not None)
+
+
+def _forms(
+    fit: AnyFit,
+    worked_out: Predictor,
+    formulas: Formulas,
+    place: Destination,
+    code: int | None,
+    known: Sequence[Sql],
+    stored: ModelTable | None,
+) -> Iterator[list[Stage]]:
+    """The SELECTs that may fit, the most readable first. A row needs the `known` columns."""
+    predictor, card = fit.predictor, card_with_points(fit)
+    dialect, tree = place.dialect, predictor.only_tree
+    write = Macros("export/select", dialect)
+
+    def last(stages: Stages, node_id: Part | None, known: Sequence[Part] = known) -> list[Stage]:
+        columns = _answers(predictor, stages, formulas, place, code)
+        columns += [("points", points_sum(card, formulas))] if card else []
+        columns += [] if node_id is None else [("node_id", node_id)]
+        columns = [(name, write.if_timed(x, known)) for name, x in columns]
+        return [*stages.stages, Stage(_LAST, "The answers.", columns)]
+
+    if stored:
+        (stages := Stages(worked_out, dialect, in_select=True)).add_joins(stored)
+        node = identifier(NODE, dialect) if tree else None
+        yield last(stages, node, [*known, stages.scores[0]])
+        return
+    read = Stage(_FIRST, _READING, _read(worked_out, formulas, place))
+    copies = predictor.width + 1 if predictor.spreads else 1
+    if limits.may_fit_as_cases(
+        place, predictor, limits.size_as_cases(worked_out, formulas), copies
+    ):
+        node_id = formulas.by_node(lambda n: write.remarked(n, _remark(tree, n))) if tree else None
+        if tree and not tree.spreads:
+            routed = Stage(_ROUTED, _RULES, [("node_id", write.if_timed(node_id, known))])
+            answers = _by_leaf(tree, formulas, code, dialect, write.by)
+            yield [read, routed, Stage(_LAST, "The answers.", answers)]
+        else:
+            (stages := Stages(worked_out, dialect, in_select=True)).add_cases(formulas)
+            yield [read, *last(stages, node_id)]
+    if not tree and limits.may_fit_packed(place, predictor):
+        (stages := Stages(worked_out, dialect, in_select=True)).add_lookups()
+        yield [read, *last(stages, None)] if card else last(stages, None)
 
 
 def _laid_out(
     heading: list[str],
     table: Sql,
     related: list[Step],
-    steps: list[tuple[str, Columns]],
+    stages: list[Stage],
     place: Destination,
 ) -> Sql:
-    """Each of the `steps` adds its columns to the one before. The last drops the working ones."""
+    """Each of the `stages` adds its columns to the one before. The last drops the working ones."""
     dialect, write = place.dialect, Macros("export/select", place.dialect)
-    named = zip(MODEL_STEPS, steps, strict=True)
-    *earlier, (_, remark, answers) = [
-        (identifier(name, dialect), remark, [(n, indented(x, dialect)) for n, x in columns])
-        for name, (remark, columns) in named
-        if columns
+    *earlier, answers = [
+        stage._replace(columns=[(name, indented(x, dialect)) for name, x in stage.columns])
+        for stage in stages
+        if stage.columns or stage.query
     ]
-    added = [name for _, _, columns in reversed(earlier) for name, _ in columns]
+    added = [name for stage in reversed(earlier) for name, _ in stage.columns]
     kept = [identifier(name, dialect) for name in added if name in _ANSWERS]
     working = [identifier(name, dialect) for name in added if name not in _ANSWERS]
     working += related[-1].added if related else ()
     written = list(related)
     if working and place.can.carries_rows:
         written.insert(0, Step(identifier(OWN_ROWS, dialect), _CARRYING, write.carrying(table)))
-    for name, purpose, columns in earlier:
+    for stage in earlier:
         rows = written[-1].name if written else table
-        written.append(Step(name, purpose, write.adding(columns, rows, [], [])))
-    last = write.adding(answers, written[-1].name if written else table, kept, working)
+        query = stage.query or write.adding(stage.columns, rows, [], [])
+        query = write.kept_apart(query) if stage.is_reused else query
+        written.append(Step(identifier(stage.name, dialect), stage.remark, query))
+    last = write.adding(answers.columns, written[-1].name if written else table, kept, working)
     before = [(step.name, comment(step.remark), indented(step.query, dialect)) for step in written]
-    return write.select(map(comment, heading), before, comment(remark), last)
+    return write.select(map(comment, heading), before, comment(answers.remark), last)
 
 
 def _read(predictor: Predictor, formulas: Formulas, place: Destination) -> Columns:
@@ -175,25 +216,29 @@ def _by_leaf(
     return [("prediction", label), ("probability", column(value))]
 
 
-def _computed(
-    predictor: Predictor, formulas: Formulas, code: int | None, by: Callable[..., Sql]
-) -> tuple[Columns, Columns]:
-    """Where no leaf gives the answer: the columns made from the table, and those made from them."""
-    first: Columns = [("prediction", formulas.prediction())]
+def _answers(
+    predictor: Predictor, stages: Stages, formulas: Formulas, place: Destination, code: int | None
+) -> Columns:
+    """Where no one leaf gives them."""
+    if predictor.quantiles:
+        names = map(place.column_name, prediction_names(predictor))
+        return [(name, stages.quantile(n)) for n, name in enumerate(names)]
+    if predictor.is_regression:
+        return [("prediction", formulas.exposed(stages.output(0)))]
     if code is not None:
-        return [*first, ("probability", formulas.output(code))], []
-    arms = [(label, formulas.output(place)) for place, label in enumerate(formulas.labels)]
-    return first, [("probability", by("prediction", arms))] if arms else []
-
-
-def _quantiles(
-    predictor: Predictor, formulas: Formulas, place: Destination
-) -> tuple[Columns, Columns]:
-    """Each quantile's score, and then the scores in order."""
-    scores: Columns = [(f"score_{n}", formulas.score(n)) for n in range(predictor.n_outputs)]
-    columns = [identifier(name, place.dialect) for name, _ in scores]
-    names = map(place.column_name, prediction_names(predictor))
-    return scores, [(name, formulas.quantile(n, columns)) for n, name in enumerate(names)]
+        return [
+            ("prediction", stages.chosen(formulas.labels)),
+            ("probability", stages.output(code)),
+        ]
+    codes = range(predictor.n_classes)
+    (chosen,) = stages.held("class", [stages.chosen(codes)])
+    results: dict[str, Sequence[Part]] = {
+        "prediction": formulas.labels,
+        "probability": list(map(stages.output, codes)),
+    }
+    return [
+        (name, stages.write.matching(chosen, list(enumerate(x)))) for name, x in results.items()
+    ]
 
 
 def _remark(tree: Tree, node_id: int) -> Sql:

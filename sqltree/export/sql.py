@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from sqltree.core.decisions import class_asked_for
@@ -12,16 +12,19 @@ from sqltree.core.predictor import Predictor
 from sqltree.core.quantiles import quantile_place
 from sqltree.core.scorecard import require_points
 from sqltree.core.tree import Tree
+from sqltree.export import limits
 from sqltree.export.dialects import Destination, check_readable, destination, with_case
+from sqltree.export.stages import Stages
+from sqltree.predict.answers import Answers
 from sqltree.predict.exported import by_name
 from sqltree.predict.expressions import Expressions, Part
 from sqltree.predict.formulas import Formulas
 from sqltree.predict.points import points_sum
-from sqltree.sql import Sql
 
 _ENSEMBLE_NESTING = 4  # what the sums, the link and the choice of a label take of that
 _SORTING_NESTING = 3  # and what putting quantiles in order takes
-_MOST_ENSEMBLE_NODES = 500_000
+# An expression may repeat the trees as a forest of four classes does, or more while it is short.
+_MOST_COPIES, _SHORT = 5, 100_000
 _OUTPUTS = ("prediction", "probability", "node_id", "points")
 
 
@@ -38,27 +41,64 @@ def to_sql(
     check_readable(place, predictor.inputs, name_case)
     formulas = formulas_for(predictor, place, flat, name_case)
 
-    def finish(expression: Part) -> str:
-        return place.finish(by_name(expression, predictor.used_columns, place.dialect))
-
+    if output == "node_id" and not predictor.only_tree:
+        raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")
+    forms: Iterable[Part]
     if output == "points":
-        return finish(points_sum(require_points(fit), formulas))
-    if output == "node_id":
-        if not predictor.only_tree:
-            raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")
-        return finish(formulas.by_node(int))
+        forms = [points_sum(require_points(fit), formulas)]
+    elif output == "node_id":
+        fits = limits.may_fit_as_cases(place, predictor, limits.size_as_cases(predictor, formulas))
+        forms = [formulas.by_node(int)] if fits else []
+    else:
+        forms = _forms(place, predictor, formulas, _answer(fit, formulas, output, label))
+    for expression in forms:
+        exposed = formulas.exposed(expression) if output == "prediction" else expression
+        sql = place.finish(by_name(exposed, predictor.used_columns, place.dialect))
+        if limits.fits(place, sql):
+            return sql
+    raise limits.too_large(place, predictor)
+
+
+def _answer(fit: AnyFit, formulas: Formulas, output: str, label: Any) -> Callable[[Answers], Part]:
+    predictor = fit.predictor
     if output == "prediction" and predictor.quantiles:
         is_plain = label is None and not predictor.quantiles[1:]
         position = 0 if is_plain else quantile_place(predictor, label)
-        _check_repeats(predictor, formulas, position)
-        return finish(formulas.quantile(position))
+        return lambda answers: answers.quantile(position)
+    if output == "prediction" and predictor.is_regression:
+        return lambda answers: answers.output(0)
     if output == "prediction":
-        return finish(formulas.prediction())
+        return lambda answers: answers.label(formulas.labels)
     if predictor.is_regression:
         raise UsageError("A regression model has no probabilities. Export its prediction.")
     if (code := class_asked_for(fit, label)) is None:
         raise UsageError("Say which class's probability you want, with label.")
-    return finish(formulas.output(code))
+    return lambda answers: answers.output(code)
+
+
+def _forms(
+    place: Destination, predictor: Predictor, formulas: Formulas, answer: Callable[[Answers], Part]
+) -> Iterator[Part]:
+    """The expressions that may fit, the most readable first."""
+    size, copies = (
+        limits.size_as_cases(predictor, formulas),
+        limits.copies(predictor, place.dialect, answer),
+    )
+    is_wasteful = copies > _MOST_COPIES and copies * size > _SHORT
+    if not is_wasteful and limits.may_fit_as_cases(place, predictor, size, copies):
+        yield answer(formulas)
+    may_fit_once = limits.may_fit_as_cases(place, predictor, size)
+    if may_fit_once and copies > 1 and place.can.binds_values:
+        (stages := Stages(predictor, place.dialect, in_select=False)).add_cases(formulas)
+        yield stages.expression(answer)
+    if limits.may_fit_packed(place, predictor):
+        (stages := Stages(predictor, place.dialect, in_select=False)).add_lookups()
+        yield stages.expression(answer)
+    elif may_fit_once and copies > 1 and not place.can.binds_values:
+        raise UsageError(
+            f"One expression for {place.name} would hold the trees {round(copies, 1):g} times, "
+            "and be too large. Give table, for a SELECT that has each tree once."
+        )
 
 
 def formulas_for(
@@ -68,7 +108,6 @@ def formulas_for(
     predictor = with_case(predictor, name_case)
     nesting = place.nesting(predictor.used_columns) - around
     if not predictor.only_tree:
-        _check_ensemble_size(predictor)
         nesting -= _ENSEMBLE_NESTING + _SORTING_NESTING * bool(predictor.quantiles)
     return Formulas(predictor, place.dialect, "exported", -1 if flat else nesting)
 
@@ -78,21 +117,3 @@ def predicates(tree: Tree, node_ids: Iterable[int], dialect: str = "duckdb") -> 
     place = destination(dialect)
     expressions = Expressions(tree, place.dialect, "exported")
     return [place.finish(expressions.predicate(node_id)) for node_id in node_ids]
-
-
-def _check_ensemble_size(predictor: Predictor) -> None:
-    if (nodes := sum(len(tree.nodes) for tree in predictor.trees)) > _MOST_ENSEMBLE_NODES:
-        raise UsageError(
-            f"The ensemble has {nodes:,} nodes, and the limit for SQL is {_MOST_ENSEMBLE_NODES:,}. "
-            "Train fewer or smaller trees, or score with predict_to or the saved macro."
-        )
-
-
-def _check_repeats(predictor: Predictor, formulas: Formulas, position: int) -> None:
-    """A dialect that cannot sort within an expression repeats each quantile's trees."""
-    copies = formulas.quantile(position, [Sql("?")] * predictor.turns).count("?") / predictor.turns
-    if copies * sum(len(tree.nodes) for tree in predictor.trees) > _MOST_ENSEMBLE_NODES:
-        raise UsageError(
-            f"To keep the quantiles in order, one expression would repeat the trees {copies:.0f} "
-            "times in this dialect. Give table, for a SELECT that has each tree once."
-        )

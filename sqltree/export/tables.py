@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 from sqltree.core.columns import folded
 from sqltree.core.errors import UsageError, suggestion
@@ -11,6 +12,7 @@ from sqltree.core.predictor import Predictor
 from sqltree.data.relations.joining import Step
 from sqltree.data.sources import Stored
 from sqltree.export.dialects import Destination, in_case
+from sqltree.predict.expressions import Part
 from sqltree.predict.raw_tables import feature_steps, raw_columns, table_names
 from sqltree.sql import Sql
 from sqltree.sql.quoting import holds_variable
@@ -18,6 +20,16 @@ from sqltree.sql.rendering import Macros
 
 MODEL_STEPS = ("sqltree_read", "sqltree_scored", "sqltree_answers")
 OWN_ROWS = "sqltree_rows"
+
+
+class Stage(NamedTuple):
+    """A step of the SELECT that works on the model."""
+
+    name: str
+    remark: str
+    columns: list[tuple[str, Part]]
+    is_reused: bool = False  # so the engine must not work its columns out at each use
+    query: Sql | None = None  # if it does more than add the columns to the stage before
 
 
 def table_name(name: object, argument: str, place: Destination) -> Sql:

@@ -28,9 +28,9 @@ class Answers(ABC):
     @abstractmethod
     def _weighted_scores(self, factors: Sequence[float]) -> Part: ...
 
-    def _once(self, name: str, expression: Part) -> Part:
-        """What stands for an expression that is needed many times."""
-        return expression
+    def _once(self, name: str, values: Sequence[Part]) -> Sequence[Part]:
+        """What stands for expressions that are needed many times."""
+        return values
 
     def score(self, place: int) -> Part:
         size = 1 if self._link == "logistic" else self._predictor.n_outputs
@@ -45,13 +45,16 @@ class Answers(ABC):
                 against = self._weighted_scores([-1.0 if place else 1.0])
                 return self.write.logistic(self.write.power(against, LARGEST_EXPONENT))
             case "exp":
-                return self._power(place)
+                return self._exponential(place)
         return self.write.quotient(self._power(place), self._total_power)
 
-    def quantile(self, place: int, scores: Sequence[Part] = ()) -> Sql:
-        """The `scores` may be columns that already hold them."""
-        scores = scores or [self.score(each) for each in range(self._predictor.n_outputs)]
+    def quantile(self, place: int) -> Sql:
+        scores = [self.score(each) for each in range(self._predictor.n_outputs)]
         return self.write.nth_smallest(scores, place)
+
+    def label(self, labels: Sequence[Part]) -> Part:
+        """As `chosen`, by the shortest way."""
+        return self.chosen(labels)
 
     def chosen(self, labels: Sequence[Part]) -> Part:
         """The one of `labels` that `runtime.best_class` picks."""
@@ -78,7 +81,7 @@ class Answers(ABC):
             if not codes[2:]:
                 return write.short_case([(write.above(found[1], 0), labels[1])], labels[0])
         *arms, (_, last) = zip(found, labels, strict=True)
-        return write.matching(self._once("best", write.greatest(found)), arms, last)
+        return write.matching(self._once("best", [write.greatest(found)])[0], arms, last)
 
     def _weighted_classes(self, factors: Sequence[float]) -> Part:
         if self._link == "identity":
@@ -89,9 +92,17 @@ class Answers(ABC):
     @cached_property
     def _total_power(self) -> Part:
         powers = [self._power(code) for code in range(self._predictor.n_classes)]
-        return self._once("total", self._sum(powers))
+        return self._once("total", [self._sum(powers)])[0]
 
-    def _power(self, place: int) -> Sql:
+    @cached_property
+    def _powers(self) -> Sequence[Part]:
+        places = range(self._predictor.n_classes)
+        return self._once("power", [self._exponential(place) for place in places])
+
+    def _power(self, place: int) -> Part:
+        return self._powers[place]
+
+    def _exponential(self, place: int) -> Sql:
         return self.write.power(self.score(place), LARGEST_EXPONENT)
 
     def _weighted(self, factors: Sequence[float], term: Callable[[int], Part]) -> Part:
@@ -118,9 +129,10 @@ class InColumns(Answers):
     def query(self, kept: Sequence[Sql], columns: Mapping[str, Part]) -> Sql:
         return with_columns(self._dialect, self._rows, columns, kept)
 
-    def _once(self, name: str, expression: Part) -> Part:
-        self._rows = with_columns(self._dialect, self._rows, {name: expression})
-        return identifier(name, self._dialect)
+    def _once(self, name: str, values: Sequence[Part]) -> Sequence[Part]:
+        columns = {f"{name}{place}": value for place, value in enumerate(values)}
+        self._rows = with_columns(self._dialect, self._rows, columns)
+        return [identifier(each, self._dialect) for each in columns]
 
     def _weighted_scores(self, factors: Sequence[float]) -> Part:
         return self._weighted(factors, lambda at: identifier(f"{self._prefix}{at}", self._dialect))

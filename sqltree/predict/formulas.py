@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 
 from sqltree.core.predictor import Predictor
 from sqltree.core.tree import Tree
 from sqltree.predict.answers import Answers
 from sqltree.predict.exported import exported_value, typed_labels
 from sqltree.predict.expressions import Expressions, Inputs, Part, Result
-from sqltree.predict.operands import Operand
-from sqltree.sql import Dialect, Sql, capabilities, render
+from sqltree.predict.operands import Operand, exported_operand
+from sqltree.predict.packed import packed_scores
+from sqltree.sql import Dialect, Sql, capabilities
+from sqltree.sql.quoting import outcome
 
 _MIXTURE_NESTING = 3  # a level that spreads rows nests as deep as this many plain ones
 
@@ -39,6 +40,11 @@ class Formulas(Answers):
         """Have the trees test these for their features, and not the table's own columns."""
         self._tested.update(operands)
 
+    def tested(self, feature: int) -> Sql:
+        """The shortest form in which exported trees test a feature."""
+        column = self._predictor.features[feature]
+        return (self._tested.get(feature) or exported_operand(column, self._dialect)).known.value
+
     def by_node(self, result: Callable[[int], Result], position: int = 0) -> Part:
         """The `result` of the deepest node that a row reaches whole, in one of the trees."""
         expressions = self._trees[position]
@@ -52,14 +58,29 @@ class Formulas(Answers):
             return rate
         return self.write.exposed(rate, exported_value(exposure, self._dialect))
 
-    def prediction(self) -> Part:
-        """The label, or the value."""
-        tree = self._predictor.only_tree
-        if self._predictor.is_regression:
-            return self.exposed(self.output(0))
-        if tree and not tree.spreads:
-            return self.by_node(lambda node_id: self.labels[tree.predicted_class(node_id)])
-        return self.chosen(self.labels)
+    def label(self, labels: Sequence[Part]) -> Part:
+        if (tree := self._predictor.only_tree) and not tree.spreads:
+            return self.by_node(lambda node_id: labels[tree.predicted_class(node_id)])
+        return self.chosen(labels)
+
+    def score(self, place: int) -> Part:
+        if is_slow_as_case(self._predictor, self._dialect):
+            return self.write.at(packed_scores(self._predictor, self._dialect, self._inputs), place)
+        return super().score(place)
+
+    def by_leaves(self, leaves: Sequence[Part], place: int) -> Part:
+        """A forest's share of a class, given the node in which a row ends in each tree."""
+        write, terms = self.write, []
+        for tree, leaf in zip(self._predictor.trees, leaves, strict=True):
+            arms = [
+                (node_id, outcome(share, self._dialect, sets_type=False))
+                for node_id, node in enumerate(tree.nodes)
+                if (not node.split or node.split.missing == "stop")
+                and (share := tree.values(node_id)[place])
+            ]
+            if arms:
+                terms.append(write.matching(leaf, arms, write.constant(0.0)))
+        return write.quotient(self._sum(terms), write.constant(float(self._predictor.divisor)))
 
     def _weighted_scores(self, factors: Sequence[float]) -> Part:
         predictor, write, width = self._predictor, self.write, self._predictor.width
@@ -68,32 +89,11 @@ class Formulas(Answers):
             for position, tree in enumerate(predictor.trees)
             if any(own := factors[position % predictor.turns * width :][:width])
         }
-        if amounts and is_slow_as_case(predictor, self._dialect):
-            total: Part = self._stepped_sum(amounts)
-        else:
-            total = self._sum([self._amount(at, amount) for at, amount in amounts.items()])
+        total = self._sum([self._amount(at, amount) for at, amount in amounts.items()])
         if predictor.divisor > 1:
             total = write.quotient(total, write.constant(float(predictor.divisor)))
         baseline = sum(f * score for f, score in zip(factors, predictor.baseline, strict=True))
         return self._sum([write.constant(baseline), total]) if baseline else total
-
-    def _stepped_sum(self, amounts: Mapping[int, Callable[[int], float]]) -> Sql:
-        """The sum of the `amounts` by tree and node, by lookups."""
-        predictor, steps = self._predictor, self._predictor.steps
-        exported = predictor.used_features if self._inputs == "exported" else ()
-        spans = pairwise([*steps.roots, len(steps.node_id)])
-        return render(
-            "predict/stepped_sum",
-            self._dialect,
-            predictor=predictor,
-            values={f: exported_value(predictor.features[f], self._dialect) for f in exported},
-            trees=list(amounts),
-            amounts=[
-                amounts[position](node_id) if position in amounts else 0.0
-                for position, (start, stop) in enumerate(spans)
-                for node_id in steps.node_id[start:stop]
-            ],
-        )
 
     def _amount(self, position: int, amount: Callable[[int], float]) -> Part:
         expressions = self._trees[position]

@@ -18,6 +18,12 @@ class Capabilities(Protocol):
     most_summed_nodes_as_case: int | None
     case_pays_from_rows: int | None
     counts_microseconds: bool
+    longest_statement: int
+    most_terms: int | None
+    most_compiled_tests: int | None
+    most_columns: int
+    binds_values: bool
+    most_packed_features: int | None
     needs_translating: bool
     deepest_case: int
     has_short_parser_stack: bool

@@ -100,4 +100,6 @@ def mariadb():
 @pytest.fixture
 def clickhouse(tmp_path):
     pytest.importorskip("chdb", reason="needs the ClickHouse server in chdb")
-    return ClickHouse(tmp_path)
+    made = ClickHouse(tmp_path)
+    yield made
+    made.session.close()

@@ -88,23 +88,23 @@ class ClickHouse(Destination):
     dialect = "clickhouse"
 
     def __init__(self, folder):
-        self.folder, self.sources = folder, {}
+        """With its default settings."""
+        from chdb.session import Session
+
+        self.folder, self.session = folder, Session()
 
     def sql(self, statement):
-        import chdb
-
-        tables = (f"{name} AS (SELECT * FROM {source})" for name, source in self.sources.items())
-        query = f"WITH {', '.join(tables)} {statement}"
-        return json.loads(chdb.query(query, "JSONCompact").bytes())["data"]
+        found = self.session.query(statement, "JSONCompact").bytes()
+        return json.loads(found)["data"] if found else []
 
     def put(self, table, name="t"):
         from pyarrow import feather
 
         feather.write_feather(table, path := self.folder / f"{name}.arrow")
-        self.sources[name] = f"file('{path}', Arrow)"
+        self.sql(f"CREATE OR REPLACE VIEW {name} AS SELECT * FROM file('{path}', Arrow)")
 
     def read_csv(self, path):
-        self.sources["t"] = f"file('{path}', CSVWithNames)"
+        self.sql(f"CREATE OR REPLACE VIEW t AS SELECT * FROM file('{path}', CSVWithNames)")
 
 
 class MariaDB(Destination):

@@ -50,9 +50,11 @@ def test_it_gives_the_models_answers(function, kind, options):
         expected["node_id"] = model.apply(new)
     for dialect, query in ("duckdb", on_duckdb), ("sqlite", on_sqlite):
         found = query(model.to_sql(dialect, table="new loans"), new)
-        working = {name for name in found if name.startswith("read_")}
+        working = {name for name in found if name.startswith(("read_", "sqltree_"))}
         assert set(found) - working == {*expected, *new}
-        assert not working or (dialect == "sqlite" and function is not sqltree.train)
+        assert not working or (
+            dialect == "sqlite" and (function is not sqltree.train or "algorithm" in options)
+        )
         pd.testing.assert_frame_equal(
             found[list(expected)], pd.DataFrame(expected), check_dtype=False
         )

@@ -37,8 +37,9 @@ from sqltree.learn.ensembles.census import Floats
 from sqltree.learn.profile import profiles
 from sqltree.learn.scorecard.candidates import Feature
 from sqltree.learn.scorecard.counting import Tally
+from sqltree.learn.scorecard.descent import Descent
 from sqltree.learn.scorecard.edges import fineness, round_edges
-from sqltree.learn.scorecard.passes import Search, Stage, refit, schedule
+from sqltree.learn.scorecard.passes import Search, Stage, schedule
 from sqltree.learn.scorecard.steps import Card
 from sqltree.learn.scorecard.trees import Units, feature_tree, without_steps
 from sqltree.learn.search.rules import cost_matrix, monotonic_directions
@@ -80,7 +81,9 @@ def fit_scorecard(
     search = Search(tally, judges, objective, features, l2)
     stages = _stages(search, options.steps, validates, update)
     best = _best(stages)
-    card = refit(everything, best.card, best.ridge, objective) if best.card.steps else Card()
+    card = (
+        Descent(everything, objective, best.card).refit(best.ridge) if best.card.steps else Card()
+    )
 
     units = Units(objective, unit, everything.quantum)
     predictor = _predictor(card, work, plan, totals, cells, units, costs)

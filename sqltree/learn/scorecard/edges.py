@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
 from sqltree.core.columns import Column
+from sqltree.core.values import as_single
 from sqltree.learn.boosting.bins import edges_of
 from sqltree.learn.ensembles.census import Census
 
@@ -33,7 +34,8 @@ def round_edges(column: Column, census: Census, n_bins: int) -> list[float]:
     first = np.searchsorted(through, through[after] - leeway)
     last = np.searchsorted(through, through[after] + leeway, side="right")
     spans = zip(values[first].tolist(), values[last].tolist(), strict=True)
-    return [_roundest(column, low, high) for low, high in spans]
+    known = frozenset(values.tolist())
+    return [_roundest(column, low, high, known) for low, high in spans]
 
 
 def fineness(column: Column, edge: float) -> float:
@@ -46,13 +48,18 @@ def fineness(column: Column, edge: float) -> float:
     return max(len(digits) - 0.5 * digits.endswith("5"), 1) - 1
 
 
-def _roundest(column: Column, low: float, high: float) -> float:
+def _roundest(column: Column, low: float, high: float, known: Container[float]) -> float:
     """From `low` to just below `high`; of several, that nearest the middle."""
     if units := _CALENDAR.get(column.kind):
         near = _starts(units, math.nextafter(high, low))
     else:
         near = _multiples(low, high)
-    return next((each for each in near if low <= each < high), low)
+    return next((each for each in near if low <= each < high and not _misleads(each, known)), low)
+
+
+def _misleads(edge: float, known: Container[float]) -> bool:
+    """A 32-bit 0.6 lies above 0.6, so a band "up to 0.6" would leave it out."""
+    return as_single(edge) > edge and as_single(edge) in known
 
 
 def _multiples(low: float, high: float) -> Iterator[float]:

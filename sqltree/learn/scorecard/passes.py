@@ -1,4 +1,4 @@
-"""The passes that choose a card's steps, for all slots in the same statements, and its last fit."""
+"""The passes that choose a card's steps, for all slots in the same statements."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from sqltree.core.fit import Round
 from sqltree.learn.boosting.objectives import Objective
 from sqltree.learn.boosting.sample import Totals
 from sqltree.learn.ensembles.census import Floats
 from sqltree.learn.scorecard.candidates import Feature, candidates
 from sqltree.learn.scorecard.counting import Tally
-from sqltree.learn.scorecard.newton import Quadratic
+from sqltree.learn.scorecard.descent import FAR, Descent, Minimum
+from sqltree.learn.scorecard.quadratic import Quadratic
 from sqltree.learn.scorecard.steps import Card, Ridge
 
 # Each pass allows more steps, and asks less of each: this multiple of what chance gains.
@@ -26,8 +25,6 @@ _SPARE = 24  # candidates beyond twice the room
 # events, the ridge is only a share of their Hessian, or it would hide all that they say.
 _L2, _MOST_L2 = 12.0, 0.07
 _LEAST_NOISE = 1e-6  # as a share of the constant's
-_FAR = 1.0  # under a link, Newton's method may overshoot with a longer move
-_MOST_ITERATIONS, _NEAR, _CONVERGED = 30, 0.05, 1e-3
 
 
 def schedule(steps: int, validates: bool) -> list[tuple[int, float]]:
@@ -60,82 +57,56 @@ class Search:
     ) -> None:
         self._tally, self._judges, self._objective = tally, judges, objective
         self._features, self._l2 = features, l2
-        self._cards = [Card()] * tally.n_slots
-        self._first = self._totals = tally.end_round()
+        self._descent = Descent(tally, objective, Card())
+        self._first = self._descent.totals
 
     def stages(self, passes: Sequence[tuple[int, float]]) -> Iterator[Stage]:
-        """The constant, and then the outcome of each pass that changes anything."""
+        """The constant, and then the outcome of each pass that changes any steps."""
         yield self._stage()
-        sums = None
+        descent, sums = self._descent, None
         for most, price in passes if self._features else ():
             sums = sums or self._tally.gradients(range(len(self._features)))
-            if self._improve(sums, most, price):
-                self._totals, sums = self._tally.score(self._cards), None
+            ridges = list(map(self._ridge, range(len(sums))))
+            minima = self._choose(sums, ridges, most, price)
+            if minima and [c.steps for c, _ in minima] != [c.steps for c in descent.cards]:
+                descent.settle(minima, ridges, FAR)
+                sums = None
                 yield self._stage()
+            elif all(len(card.steps) == passes[-1][0] for card in descent.cards):
+                return  # a lower price would find no room
 
-    def _improve(self, sums: Sequence[Sequence[Floats]], most: int, price: float) -> bool:
-        cards, ridges = self._cards, list(map(self._ridge, range(len(sums))))
-        offers = [
-            candidates(
-                card,
-                self._features,
-                own,
-                ridge,
-                2 * (most - len(card.steps)) + _SPARE,
-                price * ridge.noise / 2,
-            )
-            for card, own, ridge in zip(cards, sums, ridges, strict=True)
-        ]
+    def _choose(
+        self, sums: Sequence[Sequence[Floats]], ridges: Sequence[Ridge], most: int, price: float
+    ) -> list[Minimum]:
+        cards, offers, minima = self._descent.cards, [], []
+        for card, own, ridge in zip(cards, sums, ridges, strict=True):
+            count, least = 2 * (most - len(card.steps)) + _SPARE, price * ridge.noise / 2
+            offers.append(candidates(card, self._features, own, ridge, count, least))
         if not any(offers):
-            return False
+            return []
         hessians = self._tally.hessians(
             [[*c.steps, *(o.step for o in own)] for c, own in zip(cards, offers, strict=True)]
         )
-        for slot, hessian in enumerate(hessians):
-            if hessian[0, 0]:  # or else a scout has no rows
-                near = Quadratic(cards[slot], offers[slot], sums[slot], hessian, ridges[slot])
-                near.choose(most, price)
-                cards[slot] = _damped(*near.minimum(), self._objective)
-        return True
+        for given in zip(cards, offers, sums, hessians, ridges, strict=True):
+            near = Quadratic(*given)
+            near.choose(most, price)
+            minima.append(near.minimum())
+        return minima
 
     def _ridge(self, slot: int) -> Ridge:
         objective, (first, weight, h) = self._objective, _moments(self._first, slot)
-        noise = first if objective.n_classes else _moments(self._totals, slot)[0]
+        noise = first if objective.n_classes else _moments(self._descent.totals, slot)[0]
         noise = max(noise, _LEAST_NOISE * first)
         scale = math.sqrt(first / weight) if objective.link == "identity" else 1.0
         l2 = min(_L2 * noise / scale**2, _MOST_L2 * h) if self._l2 is None else self._l2
         return Ridge(*(float(f"{each:.6g}") for each in (l2, noise, scale)))
 
     def _stage(self) -> Stage:
-        objective, totals = self._objective, self._totals
+        objective, totals, card = self._objective, self._descent.totals, self._descent.cards[0]
         training = totals.mean_loss(totals.slot == 0, objective)
-        judged = self._judges[0].score(self._cards[:1]) if self._judges else totals
+        judged = self._judges[0].score([card]) if self._judges else totals
         losses = Round(objective.measure, training, judged.mean_loss(judged.held, objective))
-        return Stage(self._cards[0], self._ridge(0), losses)
-
-
-def refit(tally: Tally, card: Card, ridge: Ridge, objective: Objective) -> Card:
-    """Newton's method on all rows. Once it is near the end, the last Hessian serves again."""
-
-    def penalised(card: Card) -> float:
-        loss = float(tally.score([card]).loss.sum())
-        return loss / (1 if objective.n_classes else 2) + ridge.penalty(card.values[1:])
-
-    loss, hessian = penalised(card), None
-    for _ in range(_MOST_ITERATIONS):
-        (sums,) = tally.gradients(sorted({step.feature for step in card.steps}))
-        hessian = tally.hessians([card.steps])[0] if hessian is None else hessian
-        best, move = Quadratic(card, [], sums, hessian, ridge).minimum()
-        better, distance = _damped(best, move, objective), np.abs(move).max()
-        is_whole = len(better.steps) == len(card.steps)
-        if objective.link == "identity" or not better.steps or (is_whole and distance < _CONVERGED):
-            return better
-        before, loss = loss, penalised(better)
-        while is_whole and loss > before and np.abs(better.values - card.values).max() > _NEAR:
-            better = _rounded(Card(card.steps, (better.values + card.values) / 2), objective)
-            loss = penalised(better)
-        card, hessian = better, hessian if is_whole and distance < _NEAR else None
-    return card
+        return Stage(card, self._ridge(0), losses)
 
 
 def _moments(totals: Totals, slot: int) -> tuple[float, float, float]:
@@ -145,14 +116,3 @@ def _moments(totals: Totals, slot: int) -> tuple[float, float, float]:
         math.fsum(sums[own]) for sums in (totals.square, totals.h, totals.w, totals.n)
     )
     return (square / h, w / n, h) if square and h and w else (1.0, 1.0, 1.0)
-
-
-def _damped(card: Card, move: Floats, objective: Objective) -> Card:
-    if objective.link != "identity":
-        beyond = np.maximum(np.abs(move) - _FAR, 0)
-        card = Card(card.steps, card.values - np.sign(move) * (beyond - np.log1p(beyond)))
-    return _rounded(card, objective)
-
-
-def _rounded(card: Card, objective: Objective) -> Card:
-    return Card(card.steps, np.array(list(map(objective.rounded, card.values.tolist()))))

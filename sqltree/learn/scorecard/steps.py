@@ -57,10 +57,6 @@ class Ridge:
     def knee(self) -> float:
         return _KNEE * self.scale
 
-    def penalty(self, values: Floats) -> float:
-        inside = np.minimum(np.abs(values), self.knee)
-        return float(self.l2 * inside @ (np.abs(values) - inside / 2))
-
     def at(self, values: Floats) -> Floats:
         """The plain ridges that pull as hard on these values."""
         return self.l2 / np.maximum(np.abs(values) / self.knee, 1)

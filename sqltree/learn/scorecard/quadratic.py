@@ -31,7 +31,8 @@ class Quadratic:
         self._ridge, self._start = ridge, np.r_[card.values, np.zeros(len(offers))]
         total = next((own[0].sum() for own in sums if own[1].any()), 0.0)
         slopes = np.array([total, *(sums[step.feature][0, step.cells].sum() for step in steps)])
-        self._hessian = hessian + np.diag(_JITTER * (np.diag(hessian) + hessian[0, 0] * 1e-6))
+        least = _JITTER * (hessian[0, 0] or 1.0)  # a scout may have no rows, or none of a step
+        self._hessian = hessian + np.diag(_JITTER * (np.diag(hessian) + least))
         self._pull = slopes + self._hessian @ self._start
         self._guess = np.r_[card.values, [offer.value for offer in offers]]
         self._is_in = np.array([True] * len(card.values) + [offer.is_paired for offer in offers])

@@ -60,7 +60,7 @@ def test_format_2_still_loads_and_predicts(format_2, name):
     assert found.tolist() == pytest.approx(expected["value"].tolist())
 
 
-@pytest.mark.parametrize("fixture", ["trained_2", "format_3", "objectives_3"])
+@pytest.mark.parametrize("fixture", ["trained_2", "format_3", "objectives_3", "scorecards_3"])
 def test_trained_models_load_and_score_as_they_did(fixture):
     expected = json.loads((FIXTURES / fixture / "expected.json").read_text(encoding="utf-8"))
     rows = pd.read_csv(FIXTURES.parents[1] / "examples" / "penguins.csv").loc[expected.pop("rows")]
@@ -77,6 +77,16 @@ def test_format_3_keeps_its_options():
         options = sqltree.load(db, "tweedie").options
     given = {"objective": "tweedie", "power": 1.3, "exposure": "flipper_length_mm", "bins": 16}
     assert given.items() <= options.items()
+
+
+def test_format_3_keeps_a_scorecards_scale_and_observed_rates():
+    with opened("scorecards_3") as db:
+        card = sqltree.load(db, "factors")
+        assert sqltree.load(db, "points").options["scale"] == (500, 10, 40)
+    penguins = pd.read_csv(FIXTURES.parents[1] / "examples" / "penguins.csv")
+    by_sex = penguins.groupby("sex")["body_mass_g"].mean()
+    found = card.table.query("feature == 'sex'")["observed"]
+    assert found.min() == pytest.approx(by_sex["female"])
 
 
 def test_format_2_keeps_what_training_found(format_2):

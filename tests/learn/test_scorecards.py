@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from loan_book import LARGEST, declared, loan_book, named
 from made_up import statements
 from random_ensembles import check_ensemble_routes
 
@@ -223,6 +224,13 @@ def test_the_rows_that_judge_decide_the_size():
     assert n_steps(sqltree.scorecard(early, "y", validation=late, **given)) == 0
     shared = sqltree.scorecard(frame, "y", validation=0.3, **given)
     assert shared.nodes["n"].tolist()[0] == 600 == shared.nodes["n"][1:].sum()
+
+
+def test_related_tables_give_features():
+    tables = loan_book()
+    card = sqltree.scorecard(declared(*tables), "y", steps=5)
+    assert LARGEST in cuts(card)
+    assert card.evaluate(named(*tables)).auc > 0.9
 
 
 @pytest.mark.parametrize(

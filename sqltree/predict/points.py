@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from sqltree.core.scorecard import Card
 from sqltree.predict.answers import with_columns
 from sqltree.predict.expressions import Part, summed
@@ -15,7 +17,8 @@ def points_sum(card: Card, formulas: Formulas) -> Part:
     write = formulas.write
     terms: list[Part] = [write.constant(card.base_points)]
     for each in card.characteristics:
-        points = {entry.leaf: entry.points for entry in each.entries}
+        # A leaf that no row can reach has no entry.
+        points = defaultdict(int, {entry.leaf: entry.points for entry in each.entries})
         terms.append(formulas.by_node(points.__getitem__, each.tree_id))
     return summed(write, terms, 0)
 

@@ -61,7 +61,7 @@ class Operand:
             value = Macros("predict/plain", self.dialect).double(value)
         if is_short(above):  # a cut at 42.349999999999994 reads `< 42.35`
             return Cut(value, bound(above, self.dialect), False)
-        return Cut(value, bound(threshold, self.dialect), True)
+        return Cut(value, bound(float(threshold), self.dialect), True)
 
     def constants(self, level: Value) -> list[Sql]:
         """Those that stand for a category."""

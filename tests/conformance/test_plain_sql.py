@@ -66,8 +66,6 @@ def banded(column, cuts):
 def selected(destination, expressions, cells):
     """Each expression for each of the `cells`, which are written in SQL, as the column x."""
     rows = " UNION ALL ".join(f"SELECT {n} AS id, {cell} AS x" for n, cell in enumerate(cells))
-    if destination.dialect == "clickhouse":
-        destination.sources["unused"] = "numbers(1)"
     found = sorted(destination.sql(f"SELECT id, {', '.join(expressions)} FROM ({rows}) AS t"))
     return [list(column) for column in zip(*found, strict=True)][1:]
 

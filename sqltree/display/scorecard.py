@@ -123,7 +123,7 @@ def card_text(card: Card, width: int = WIDTH) -> str:
     sheet = Sheet(card, brief=True)
     rows = [row for _, own in sheet.blocks for row in own]
     figures = aligned([sheet.headings[2:], *(row.figures for row in rows)], left=())
-    room = width - widest(figures) - 2 * _COLUMN_GAP
+    room = max(width - widest(figures) - 2 * _COLUMN_GAP, width // 4)
     name_room = max(room - max(widest(row.band) for row in rows), room // 2)
     names = [wrapped([name], name_room) for name, _ in sheet.blocks]
     room -= max(map(widest, chain(*names)))

@@ -226,6 +226,14 @@ def test_the_rows_that_judge_decide_the_size():
     assert shared.nodes["n"].tolist()[0] == 600 == shared.nodes["n"][1:].sum()
 
 
+@pytest.mark.parametrize("options", [{}, {"validation": 0.2}])
+def test_a_drift_in_level_does_not_favour_the_constant(options):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"when": np.arange(600), "x": np.tile([0, 1], 300)})
+    frame["y"] = frame["x"] + 5 * (frame["when"] >= 480) + rng.normal(size=600) / 3
+    assert n_steps(sqltree.scorecard(frame, "y", time="when", **options)) == 1
+
+
 def test_related_tables_give_features():
     tables = loan_book()
     card = sqltree.scorecard(declared(*tables), "y", steps=5)

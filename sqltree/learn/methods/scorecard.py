@@ -79,10 +79,14 @@ def fit_scorecard(
     )
     l2 = None if options.l2 is None else options.l2 / unit
     search = Search(tally, judges, objective, features, l2)
+    if work.layout.has_places:
+        search.fit_constants()
     stages = _stages(search, options.steps, validates, update)
     best = _best(stages)
     card = (
-        Descent(everything, objective, best.card).refit(best.ridge) if best.card.steps else Card()
+        Descent(everything, objective, best.card).refit([best.ridge])[0]
+        if best.card.steps
+        else Card()
     )
 
     units = Units(objective, unit, everything.quantum)

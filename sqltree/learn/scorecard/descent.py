@@ -27,10 +27,10 @@ class Descent:
         self.cards = [card] * tally.n_slots
         self.totals = tally.score(self.cards) if card.steps else tally.end_round()
 
-    def refit(self, ridge: Ridge) -> Card:
-        """The best values for the steps of its one card."""
-        self.settle(self._minima([ridge], self._hessians()), [ridge], _CONVERGED)
-        return self.cards[0]
+    def refit(self, ridges: Sequence[Ridge]) -> list[Card]:
+        """The best values for the steps that the cards have."""
+        self.settle(self._minima(ridges, self._hessians()), ridges, _CONVERGED)
+        return self.cards
 
     def settle(self, minima: Sequence[Minimum], ridges: Sequence[Ridge], within: float) -> None:
         """Go to the minima, and on from there until the moves are `within` a length."""

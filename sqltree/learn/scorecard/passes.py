@@ -60,6 +60,11 @@ class Search:
         self._descent = Descent(tally, objective, Card())
         self._first = self._descent.totals
 
+    def fit_constants(self) -> None:
+        """Groups and periods differ in level, which no slot must know of those it holds out."""
+        if self._features:
+            self._descent.refit(list(map(self._ridge, range(self._tally.n_slots))))
+
     def stages(self, passes: Sequence[tuple[int, float]]) -> Iterator[Stage]:
         """The constant, and then the outcome of each pass that changes any steps."""
         yield self._stage()

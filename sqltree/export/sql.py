@@ -84,7 +84,10 @@ def _forms(
         limits.size_as_cases(predictor, formulas),
         limits.copies(predictor, place.dialect, answer),
     )
-    is_wasteful = copies > _MOST_COPIES and copies * size > _SHORT
+    work = copies
+    if copies > 1 and predictor.n_classes > _MOST_COPIES and place.can.binds_values:
+        work += predictor.n_classes  # DuckDB and Spark work out the best merit for each class
+    is_wasteful = work > _MOST_COPIES and work * size > _SHORT
     if not is_wasteful and limits.may_fit_as_cases(place, predictor, size, copies):
         yield answer(formulas)
     may_fit_once = limits.may_fit_as_cases(place, predictor, size)
@@ -96,8 +99,8 @@ def _forms(
         yield stages.expression(answer)
     elif may_fit_once and copies > 1 and not place.can.binds_values:
         raise UsageError(
-            f"One expression for {place.name} would hold the trees {round(copies, 1):g} times, "
-            "and be too large. Give table, for a SELECT that has each tree once."
+            f"One expression for {place.name} would repeat the trees, and be too large. "
+            "Give table, for a SELECT that has each tree once."
         )
 
 

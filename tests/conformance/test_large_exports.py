@@ -125,7 +125,7 @@ def test_a_default_ensemble_of_the_penguins_runs_on_clickhouse(clickhouse, metho
     model, frame = of_penguins(method), pd.read_csv(PENGUINS)
     clickhouse.put(pa.Table.from_pandas(frame.assign(id=frame.index)))
     outputs = model.predict_proba(frame).to_numpy()
-    check_exported(model, "clickhouse", clickhouse.select, outputs)
+    same(clickhouse.select(model.to_sql("clickhouse")), expected_predictions(model, outputs))
     check_select(clickhouse, model, model.to_sql("clickhouse", table="t"), outputs)
 
 
@@ -169,6 +169,14 @@ def test_a_select_gives_the_same_answers_with_and_without_a_model_table(db, kind
     outputs = expected_outputs(model._fit.predictor, load(db, model))
     check_select(db, model, model.to_sql(db.dialect, table="t"), outputs)
     check_select(db, model, stored(db, model), outputs)
+
+
+@pytest.mark.xdist_group("spark")
+def test_a_model_table_on_spark(spark):
+    model = random_ensemble("votes", 2, 1, FEATURES[:2])
+    outputs = expected_outputs(model._fit.predictor, load(spark, model))
+    check_select(spark, model, stored(spark, model), outputs)
+    spark.sql("DROP TABLE nodes")
 
 
 def test_a_single_tree_keeps_its_nodes_in_a_model_table():
@@ -238,9 +246,10 @@ def test_a_hundred_classes_repeat_no_tree(kind):
         check_select(each, model, select, outputs)
     lite.connection.close()
     assert len(model.to_sql()) < 200_000
+    assert model.to_sql().count("exp(") == (100 if kind == "boost" else 0)
     check_exported(model, "duckdb", db.select, outputs)
     if kind == "forest":
-        with pytest.raises(sqltree.UsageError, match=r"hold the trees 197 times.*Give table"):
+        with pytest.raises(sqltree.UsageError, match=r"repeat the trees.*Give table"):
             model.to_sql("sqlite")
 
 
@@ -259,7 +268,7 @@ def test_postgres_works_out_each_exponential_once(postgres):
 
 
 def test_the_command_writes_a_script(tmp_path):
-    model = of_penguins("boost")
+    model = sqltree.forest(PENGUINS, "species", trees=3)
     model.save(path := tmp_path / "m.duckdb", "m")
     script = run("export", "--db", path, "--table", "birds", "--model-table", "nodes").out
     (db := DuckDB()).sql(f"CREATE TABLE birds AS FROM '{PENGUINS}'")

@@ -113,7 +113,7 @@ def test_boost_validates_on_a_file_and_its_model_predicts():
 @pytest.mark.parametrize(
     ("command", "flag", "reason"),
     [
-        ("train", "--trees", "it grows one tree"),
+        ("train", "--trees", "only forests and boosting"),
         ("boost", "--ccp-alpha", "an ensemble's trees are limited in size, not pruned"),
         ("forest", "--validation", "--oob scores a forest"),
     ],

@@ -33,13 +33,17 @@ class _Aliases:
 
 
 def is_plain(column: Column, dialect: Dialect) -> bool:
+    return not column.reader.missing_numbers and _is_plain_but_for_codes(column, dialect)
+
+
+def _is_plain_but_for_codes(column: Column, dialect: Dialect) -> bool:
     reading, can = column.reading, capabilities(dialect)
     if column.kind == "text" or column.order:
         aliases = _aliases(column.unranked)
         if not aliases.only_if_typed or any(":" in level for _, level in aliases.texts):
             return not is_intricate(column.unranked)
         return can.tells_text_from_numbers or not (aliases.numbers or aliases.other_whole_numbers)
-    if column.reader.missing_numbers or reading.has_zoned_nanoseconds:
+    if reading.has_zoned_nanoseconds:
         return False
     if reading.gaps[1:]:
         return form_of(column) == "number" and can.reads_words != "guarded"
@@ -70,11 +74,14 @@ def exported_value(
         level = exported_value(column.unranked, dialect, table, guarded=guarded)
         return Macros("data/parsing/cells", dialect).rank(level, column.order)
     plain, form = not guarded and is_plain(column, dialect), form_of(column)
-    if plain and form in ("text", "number", "integer"):
-        return _plain_value(column, name, dialect)
-    if form == "text":
+    if form == "text" and not plain:
         return write.category(name, column.reading.is_trimmed, _aliases(column))
-    value = write.measure(name, form, uncast_spelling(column), plain)
+    if form == "text":
+        return _plain_value(column, name, dialect)
+    if form in ("number", "integer") and not guarded and _is_plain_but_for_codes(column, dialect):
+        value = _plain_value(column, name, dialect)
+    else:
+        value = write.measure(name, form, uncast_spelling(column), plain)
     markers = [exported_constant(column.kind, n, dialect) for n in column.reader.missing_numbers]
     return Macros("data/parsing/typed", dialect).unless(value, markers)
 

@@ -130,6 +130,5 @@ def test_the_flags(tmp_path):
     path = written(tmp_path, 'x,y\nS,a\n"L, tall",b\nXL,b\n?,b\n')
     declared = ["--ordinal", 'x=XS,S,"L, tall",XL', "--missing-values", "x=?"]
     assert (
-        "x > S or x IS NULL"
-        in run("train", path, "--target", "y", *declared, "--prune", "none").out
+        "x > S or missing" in run("train", path, "--target", "y", *declared, "--prune", "none").out
     )

@@ -164,3 +164,10 @@ def test_exported_python_runs_with_the_standard_library_alone(tmp_path):
     command = [sys.executable, "-E", "-S", "-c", script]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.stdout.strip() == "['a', 'b']", done.stderr
+
+
+def test_a_code_for_missing_leaves_the_sql_plain():
+    rows = pd.DataFrame({"x": [1, 2, -999, 8, 9, -999.0] * 5, "y": list("aabbbb") * 5})
+    model = sqltree.train(rows, "y", missing_values={"x": [-999]}, prune="none")
+    assert "typeof" not in model.to_sql("postgres")
+    assert duckdb.sql(f"SELECT {model.to_sql()} AS y FROM rows").df()["y"].equals(rows["y"])

@@ -26,7 +26,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def are_years(values: Sequence[float]) -> bool:
     """Whether they might be, and so are written without a comma."""
-    return all(1000 <= value <= 2500 for value in values)
+    return all(1800 <= value <= 2100 for value in values)
 
 
 def numbers_apart(values: Sequence[float]) -> list[str]:

@@ -90,7 +90,7 @@ def test_means_match_scipy(shift):
 
 def test_uneven_weights_widen_the_interval_whatever_their_scale():
     data = pd.DataFrame({"x": 1, "y": list("aabb") * 5, "w": [100, 300, 100, 300] * 5})
-    with pytest.warns(SqltreeWarning, match="single leaf"):
+    with pytest.warns(SqltreeWarning, match="same prediction"):
         (leaf,) = sqltree.train(data, "y", weight="w").check_leaves(data).itertuples()
     sixteen_rows = stats.binomtest(8, 16).proportion_ci(method="wilson")
     assert (leaf.n, leaf.ci_low, leaf.ci_high) == approx((20, *sixteen_rows))

@@ -65,7 +65,7 @@ def test_identifiers_are_left_out_from_100_rows_unless_asked_for():
 @pytest.mark.parametrize("options", [{}, {"preset": "sklearn"}, {"algorithm": "id3"}])
 def test_nothing_to_split_on(tmp_path, options):
     for text in "c,e,n,y\nk,,1,a\nk,,1,b\n", "y\na\nb\n":
-        with pytest.warns(sqltree.SqltreeWarning, match="single leaf"):
+        with pytest.warns(sqltree.SqltreeWarning, match="same prediction"):
             assert len(sqltree.train(written(tmp_path, text), "y", **options).nodes) == 1
 
 

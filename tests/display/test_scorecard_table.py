@@ -56,6 +56,7 @@ def long_card():
             1.00000012,
             "up to 1.00000011|over 1.00000011 up to 1.00000012|over 1.00000012",
         ),
+        (NUMBER, 1200, 1400, "up to 1,200|over 1,200 up to 1,400|over 1,400"),
         (read("integer"), 0.5, 1.5, "up to 0|1|2 and over"),
         (read("integer"), -2.5, 40, "up to -3|-2 to 40|41 and over"),
         (read("integer"), 500, 9000.5, "up to 500|over 500 up to 9,000|over 9,000"),

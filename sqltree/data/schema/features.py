@@ -92,7 +92,7 @@ def chosen_features(
         said[name].append(f"is left out: {reason}.{remedy}")
     doubts.tell(said)
     if not varies and not any(spread.varies for spread in rows.spreads(list(features))):
-        notice("No feature has two different values, so the tree is a single leaf.")
+        notice("No feature has two different values, so every row gets the same prediction.")
     return features
 
 

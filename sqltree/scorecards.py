@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -59,10 +60,16 @@ class Scorecard(Ensemble):
         return require_points(self._fit).base_points
 
     def points(self, source: Any, *, scale: tuple[float, float, float] | None = None) -> Any:
-        """A Series of whole points in input order. A Spark frame comes back with `points` added."""
+        """A Series of whole points in input order. A Spark frame comes back with `points` added.
+
+        A mapping of names to values is one row, and gives one number.
+        """
         from sqltree.predict.frames import points
 
-        return points(require_points(with_scale(self._fit, scale)), source)
+        card = require_points(with_scale(self._fit, scale))
+        if isinstance(source, Mapping):
+            return int(type(self)(card.fit).explain(source).loc[:, "points"].iloc[0])
+        return points(card, source)
 
     def with_scale(self, scale: tuple[float, float, float]) -> Self:
         """The same model, with other points: so many, at these odds, and so many per doubling."""

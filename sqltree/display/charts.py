@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 from sqltree.core.columns import Column, Kind
 from sqltree.core.errors import UsageError, suggestion
 from sqltree.core.figures import counted, number, percent, visible
-from sqltree.core.fit import EnsembleFit, Fit
+from sqltree.core.fit import AnyFit, EnsembleFit, Fit
 from sqltree.core.loss import MEASURE_NAMES
-from sqltree.core.predictor import Predictor
 from sqltree.core.values import as_text, from_python
 from sqltree.display.outline import count_leaves
 from sqltree.display.ticks import threshold_ticks
@@ -35,14 +34,17 @@ _MOST_BARS = 25
 _KINDS: dict[type, Kind] = {datetime: "timestamp", date: "date", time: "time", object: "number"}
 
 
-def importance(predictor: Predictor) -> BarChart:
+def importance(fit: AnyFit) -> BarChart:
+    predictor = fit.predictor
     pairs = zip(predictor.features, predictor.importance, strict=True)
     ranked = sorted(pairs, key=lambda pair: -pair[1])
     shares = [(visible(feature.name), share) for feature, share in ranked if share > 0]
     if len(shares) > _MOST_BARS:
         rest = shares[_MOST_BARS - 1 :]
         shares[_MOST_BARS - 1 :] = [(f"{len(rest):,} others", sum(share for _, share in rest))]
-    note = "Share of the impurity removed" if shares else "No split removes any impurity."
+    is_card = fit.options.ensemble == "scorecard"
+    measure = "the variance of the bands' values" if is_card else "the impurity removed"
+    note = f"Share of {measure}" if shares else "No split removes any impurity."
     if shares and (unused := predictor.importance.count(0)):
         note += f".\n{counted(unused, 'feature has', 'features have')} none."
     bars = [(name, share, percent(share)) for name, share in shares]

@@ -55,7 +55,7 @@ def _draw(fit: AnyFit, kind: str, max_depth: int | None, feature: str | None, tr
     if kind == "scorecard" and (card := card_of(fit)):
         return draw_card(card)
     if kind == "importance":
-        return charts.importance(fit.predictor).draw()
+        return charts.importance(fit).draw()
     if kind == "dependence":
         return dependence_chart(fit, feature_position(fit.predictor, feature)).draw()
     if kind == "tree":

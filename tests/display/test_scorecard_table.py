@@ -162,6 +162,7 @@ def test_long_and_hostile_names_fit_and_stay_text():
     assert "&lt;img" in card._repr_html_()
     texts = [each.text for each in ElementTree.fromstring(str(card.plot())).iter()]
     assert {"base points", "+29", "-29"} <= set(texts)
+    assert "Share of the variance" in str(card.plot(kind="importance"))
 
 
 def test_the_report_leads_with_the_table_on_any_screen(browser, tmp_path):

@@ -39,6 +39,7 @@ def test_600_points_are_odds_of_50_to_1_against_and_20_double_them():
     assert card.points(rows).tolist() == [580, 620, 640]
     assert card.predict_proba(rows)["bad"].tolist() == pytest.approx([1 / 26, 1 / 101, 1 / 201])
     assert card.points(rows, scale=(500, 100, 50)).tolist() == [400, 500, 550]
+    assert card.points({"age": 41, "debt": 1000}, scale=(500, 100, 50)) == 550
     assert card.with_scale((500, 100, 50)).base_points == 450
     assert card.points(rows.set_axis(["a", "b", "c"])).index.tolist() == ["a", "b", "c"]
     assert card.points(rows[:0]).dtype == "int64"

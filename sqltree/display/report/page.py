@@ -78,7 +78,7 @@ def _of_tree(fit: Fit, found: Measurements | None) -> dict[str, Any]:
         after.append(leaves.validation(say, found.leaf_checks))
     pruning = [] if fit.pruning is None else [charts.pruning_curve(fit)]
     title = "Importance and pruning" if pruning else "Importance"
-    after.append(Section("charts", title, charts=[charts.importance(fit.predictor), *pruning]))
+    after.append(Section("charts", title, charts=[charts.importance(fit), *pruning]))
     return {
         "title": say.title,
         "facts": [
@@ -97,7 +97,7 @@ def _of_ensemble(fit: EnsembleFit) -> dict[str, Any]:
     predictor = fit.predictor
     curve = [charts.learning_curve(fit)] if charts.has_losses(fit) else []
     title = "Importance and learning" if curve else "Importance"
-    before = [Section("charts", title, charts=[charts.importance(predictor), *curve])]
+    before = [Section("charts", title, charts=[charts.importance(fit), *curve])]
     if features := by_importance(predictor)[:_DEPENDENCE_CHARTS]:
         note = (
             "The prediction as one of the most important features is set to each of its values, "
@@ -137,7 +137,7 @@ def _of_card(card: Card) -> dict[str, Any]:
         "cell": Cell,
         "before": [],
         "explorer": None,
-        "after": [Section("charts", "Importance", charts=[charts.importance(fit.predictor)])],
+        "after": [Section("charts", "Importance", charts=[charts.importance(fit)])],
     }
 
 

@@ -11,6 +11,7 @@ INSERT INTO {{ name | join(".") }} ({{ columns | map("name") | join }})
 SELECT * FROM ({{ query }}) AS scored
 {% endmacro %}
 
+{% macro fail() %}SELECT CAST('unfinished' AS INTEGER){% endmacro %}
 {% macro empty(name) %}DELETE FROM {{ name | join(".") }}{% endmacro %}
 {% macro drop(name, view) %}DROP {{ kind(view) }} IF EXISTS {{ name | join(".") }}{% endmacro %}
 {% macro rename(name, new, view) %}

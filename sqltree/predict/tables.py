@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import secrets
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Literal
 
 from sqltree.core.columns import folded
@@ -45,7 +46,9 @@ class OutputTable:
         if if_exists == "append":
             engine.fetch(self._write.append(self._name, columns, query))
         elif self._view and held == new:
-            engine.fetch(self._write.create(self._name, True, query, True))
+            with engine.transaction(), self._past_undoing():
+                engine.fetch(self._write.create(self._name, True, query, True))
+                self._refuse_input(query)
         else:
             can_refill = capabilities(engine.dialect).has_transactions and not self._view
             self._replace(query, columns if can_refill and not difference else None)
@@ -71,8 +74,10 @@ class OutputTable:
     def _holds(self, held: str, new: str) -> bool:
         """An engine would round a fraction or drop a time of day without a word."""
         there, here = map(self._engine.storage, (held, new))
-        is_widened = there.float_bits == 64 and here.kind == "number" and not here.is_duration
-        return held == new or is_widened or (there == here and here.kind not in (None, "number"))
+        is_wide = there.float_bits == 64 and "(" not in held  # numeric(10,2) is not
+        is_widened = is_wide and here.kind == "number" and not here.is_duration
+        never_rounds = here.kind in ("integer", "text")  # what does not fit is an error
+        return held == new or is_widened or (there == here and never_rounds)
 
     def _replace(self, query: Sql, refilled: list[str] | None) -> None:
         """By way of a draft. Refilling keeps the table's grants, indexes and dependent views."""
@@ -85,23 +90,38 @@ class OutputTable:
             undo.callback(self._attempt, write.drop(draft, view))
             engine.fetch(write.create(draft, view, query))
             if refilled:
-                engine.fetch(write.empty(name))
-                engine.fetch(
-                    write.append(name, refilled, engine.render("engine/table", parts=draft))
-                )
+                rows = engine.render("engine/table", parts=draft)
+                with self._past_undoing():
+                    engine.fetch(write.empty(name))
+                    engine.fetch(write.append(name, refilled, rows))
+                    engine.fetch(write.drop(draft, view))
                 return
-            engine.fetch(write.rename(name, old, view))
             undo.callback(self._attempt, write.rename(old, name, view))
-            try:
-                engine.describe(query)
-            except EngineError:
-                raise UsageError(
-                    f"{self._label} is an input and would be replaced. Choose another name."
-                ) from None
-            engine.fetch(write.rename(draft, name, view))
+            engine.fetch(write.rename(name, old, view))
+            self._refuse_input(query)
             undo.callback(self._attempt, write.rename(name, draft, view))
-            engine.fetch(write.drop(old, view))
-            undo.pop_all()
+            engine.fetch(write.rename(draft, name, view))
+            with self._past_undoing():
+                undo.pop_all()
+                engine.fetch(write.drop(old, view))
+
+    def _refuse_input(self, query: Sql) -> None:
+        """Once the old table is out of the way, a query that reads it no longer runs."""
+        try:
+            self._engine.describe(query)
+        except EngineError:
+            raise UsageError(
+                f"{self._label} is an input and would be replaced. Choose another name."
+            ) from None
+
+    @contextmanager
+    def _past_undoing(self) -> Iterator[None]:
+        """DuckDB has no savepoints, so the caller's transaction is kept from committing a part."""
+        try:
+            yield
+        except BaseException:
+            self._attempt(self._write.fail())
+            raise
 
     def _attempt(self, statement: Sql) -> None:
         with suppress(EngineError):  # a failed transaction refuses, and undoes all of it itself

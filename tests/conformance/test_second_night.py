@@ -100,6 +100,35 @@ def test_a_table_keeps_its_column_order_and_the_views_on_it(model, postgres):
     assert drafts(postgres) == []
 
 
+@pytest.mark.parametrize("database", ["duckdb", "postgres"], indirect=True)
+def test_nothing_is_rounded_and_no_view_comes_to_read_itself(model, database):
+    scores = sqltree.table("scores", database.connection)
+    for type_, value in (
+        ("numeric(5, 0)", "3.5"),
+        ("numeric(5, 1)", "3.25"),
+        ("timestamp(0)", "TIMESTAMP '2026-01-01 00:00:00.7'"),
+    ):
+        database.sql(f"CREATE TABLE scores (id {type_}, prediction text)")
+        with pytest.raises(sqltree.UsageError, match="in the new rows"):
+            model.predict_to(night(database, value, 1), scores, keep="id", if_exists="append")
+        database.sql("DROP TABLE scores")
+    model.predict_to(night(database, 1, 9), scores, view=True)
+    with pytest.raises(sqltree.UsageError, match="scores is an input"):
+        model.predict_to(scores, scores, keep=["id", "income"], view=True, if_exists="replace")
+    assert held(database) == [(1, 9, "yes")]
+
+
+def test_an_open_transaction_cannot_commit_an_emptied_table(model):
+    database = Embedded(duckdb.connect())
+    database.sql("CREATE TABLE scores (id INTEGER, prediction TEXT AS ('old'))")
+    database.sql("INSERT INTO scores VALUES (1); BEGIN")
+    scores = sqltree.table("scores", database.connection)
+    with pytest.raises(sqltree.EngineError, match="generated"):
+        model.predict_to(night(database, 2, 9), scores, keep="id", if_exists="replace")
+    database.sql("COMMIT")
+    assert held(database) == [(1, "old")]
+
+
 @pytest.mark.parametrize("name", ["Scores", "ops.scores", "memory.ops.scores", '"a""b".t', "far.t"])
 def test_duckdb_finds_a_table_by_any_of_its_names(model, name):
     database = Embedded(duckdb.connect())

@@ -33,9 +33,12 @@ CASE WHEN match({{ d.text(column) }}, '^[-+]?[.]?[0-9](.*[0-9.])?$|^(true|false)
 {% set excluding = "EXCEPT" %}
 {% macro exported_boolean(column) %}CAST({{ column }} AS Nullable(Bool)){% endmacro %}
 {% macro on_first_day(time) %}concat('1970-01-01 ', {{ d.text(time) }}){% endmacro %}
-{% macro exported_time(column) %}{{ d.exported_timestamp(on_first_day(column)) }}{% endmacro %}
+{# Empty text would be midnight. #}
+{% macro exported_time(column) %}
+CASE WHEN {{ d.text(column) }} LIKE '%:%' THEN {{ d.exported_timestamp(on_first_day(column)) }} END
+{% endmacro %}
 {% macro temporal(kind, text) %}
-{{ d.exported_time(text | literal) if kind == "time" else d.moment(kind, text | literal) }}
+{{ d.exported_timestamp(on_first_day(text | literal)) if kind == "time" else d.moment(kind, text | literal) }}
 {% endmacro %}
 
 {# Related tables. #}

@@ -46,7 +46,10 @@ CASE WHEN {{ column }} GLOB '*:*[-+]??' THEN substr({{ column }}, -3) || ':00'
     {{- " " }}THEN round(substr({{ column }}, {{ length + 1 }}, 7) * 1000000) ELSE 0 END)
 {% endmacro %}
 {% macro exported_timestamp(column) %}{{ if_iso(column, d.clock_microseconds("''", column, 19)) }}{% endmacro %}
-{% macro exported_time(column) %}{{ d.clock_microseconds("'1970-01-01 '", column, 8) }}{% endmacro %}
+{# Empty text would be midnight. #}
+{% macro exported_time(column) %}
+CASE WHEN {{ column }} LIKE '%:%' THEN {{ d.clock_microseconds("'1970-01-01 '", column, 8) }} END
+{% endmacro %}
 {% macro temporal(kind, text) %}{{ text | literal }}{% endmacro %}
 
 {# Related tables. #}

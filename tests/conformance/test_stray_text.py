@@ -29,7 +29,7 @@ COLUMNS = {
         ["2024-01-30 01:00:00", "2024-03-31 01:00:00"],
         ["", "now", "12abc"],
     ),
-    "clock": ([time(1), time(20)], ["01:00:00", "20:00:00"], ["NA", "12abc"]),
+    "clock": ([time(1), time(20)], ["01:00:00", "20:00:00"], ["", "NA", "12abc"]),
     "day_first": (DAYS, ["2024-01-30", "2024-03-31"], ["NA", "12abc"]),
 }
 STYLES = {"plain": "plain", "code": "plain", "day": "year first", "moment": "year first"}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from sqltree.core.columns import folded
 from sqltree.core.decisions import class_asked_for
 from sqltree.core.errors import UsageError
 from sqltree.core.figures import counted
@@ -19,7 +20,7 @@ from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
 from sqltree.data.relations.joining import Step
 from sqltree.export import limits
-from sqltree.export.dialects import Destination, check_readable, destination
+from sqltree.export.dialects import Destination, check_readable, destination, with_case
 from sqltree.export.model_table import NODE, ModelTable
 from sqltree.export.sql import formulas_for
 from sqltree.export.stages import Stages
@@ -65,8 +66,8 @@ def to_select(
     rows = table_name(table, "table", place)
     subjects = identifier(OWN_ROWS, place.dialect) if place.can.carries_rows else rows
     related = related_steps(predictor, subjects, tables, place, name_case)
-    worked_out = as_worked_out(predictor, place.dialect)
-    formulas = formulas_for(worked_out, place, flat, name_case, around=bool(related))
+    worked_out = with_case(as_worked_out(predictor, place.dialect), name_case)
+    formulas = formulas_for(worked_out, place, flat, around=bool(related))
     if predictor.quantiles and label is not None:
         raise UsageError("With table, the SELECT has every quantile. Drop label.")
     code = class_asked_for(fit, label)
@@ -162,12 +163,15 @@ def _read(predictor: Predictor, formulas: Formulas, place: Destination) -> Colum
     dialect = place.dialect
     columns: Columns = []
     saves_guards = _repeats_guards(predictor, place)
+    answers = {*_ANSWERS, *prediction_names(predictor)}
     for feature, column in zip(predictor.used_features, predictor.used_columns, strict=True):
         name = _read_name(predictor, feature)
         value, operand = read_into(column, dialect, identifier(name, dialect))
         if not column.derivation:
             is_short = is_plain(column, dialect) and not word_for_missing(column, dialect)
-            if value == identifier(column.name, dialect) or (is_short and not saves_guards):
+            is_bare = value == identifier(column.name, dialect) or (is_short and not saves_guards)
+            # ClickHouse would take the name for the answer's, and not for the column's.
+            if is_bare and column.name not in answers:
                 continue
             columns.append((name, value))
         formulas.compare({feature: operand})
@@ -192,7 +196,8 @@ def _read_name(predictor: Predictor, feature: int) -> str:
     if predictor.features[feature].derivation:  # it is read already
         return name
     plain = re.sub(r"\W", "_", name, flags=re.ASCII)[:_LONGEST_NAME]
-    return f"read_{name}" if plain == name else f"read{feature}_{plain}"
+    is_taken = any(folded(other.name) == folded(f"read_{name}") for other in predictor.features)
+    return f"read_{name}" if plain == name and not is_taken else f"read{feature}_{plain}"
 
 
 def _by_leaf(

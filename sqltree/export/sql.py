@@ -39,7 +39,8 @@ def to_sql(
         raise UsageError("label picks the class of output='probability'. Give that, or drop label.")
     place = destination(dialect)
     check_readable(place, predictor.inputs, name_case)
-    formulas = formulas_for(predictor, place, flat, name_case)
+    predictor = with_case(predictor, name_case)
+    formulas = formulas_for(predictor, place, flat)
 
     if output == "node_id" and not predictor.only_tree:
         raise UsageError("A row has a node in each tree of an ensemble. Pick one with tree(i).")
@@ -104,11 +105,8 @@ def _forms(
         )
 
 
-def formulas_for(
-    predictor: Predictor, place: Destination, flat: bool, name_case: str | None, around: int = 0
-) -> Formulas:
+def formulas_for(predictor: Predictor, place: Destination, flat: bool, around: int = 0) -> Formulas:
     """They leave room for so many more CASEs `around` them."""
-    predictor = with_case(predictor, name_case)
     nesting = place.nesting(predictor.used_columns) - around
     if not predictor.only_tree:
         nesting -= _ENSEMBLE_NESTING + _SORTING_NESTING * bool(predictor.quantiles)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sqltree.core.columns import Column, Kind, Value
-from sqltree.core.values import as_text
+from sqltree.core.values import as_single, as_text
 from sqltree.predict.exported import (
     LARGEST_EXACT_INTEGER,
     exported_constant,
@@ -70,8 +70,10 @@ class Operand:
             texts = dict.fromkeys([own, *self.spellings[str(level)]])
             return [literal(text, self.dialect) for text in texts]
         is_number = self.kind in ("number", "integer") and not isinstance(level, (str, bool))
-        if is_number and abs(float(level)) < LARGEST_EXACT_INTEGER and self.cell:
-            return [bound(float(level), self.dialect)]
+        if is_number and abs(number := float(level)) < LARGEST_EXACT_INTEGER and self.cell:
+            # PostgreSQL rounds a list of decimals to the type of a 32-bit column.
+            is_exact = number.is_integer() or as_single(number) == number
+            return [(bound if is_exact else literal)(number, self.dialect)]
         return [exported_constant(self.kind, level, self.dialect)]
 
 

@@ -97,6 +97,14 @@ def test_every_numeric_type_falls_on_the_right_side_of_every_cut(destination):
         assert found == [[each.predict_one({"x": x}) for x in values] for each in models], type_
 
 
+def test_a_32_bit_column_is_not_rounded_to_a_category(postgres):
+    rows = pd.DataFrame({"x": [0.1, 0.2, 0.3, 0.5, 0.6], "y": list("aabba")})
+    model, values = sqltree.train(rows, "y", categorical=["x"], prune="none"), [0.3, 0.5]
+    cells = [typed(x, "FLOAT", "postgres") for x in values]
+    (found,) = selected(postgres, [model.to_sql("postgres")], cells)
+    assert found == [model.predict_one({"x": as_single(x)}) for x in values] == ["a", "b"]
+
+
 @pytest.mark.parametrize("destination", ["duckdb", "postgres", SPARK], indirect=True)
 @pytest.mark.parametrize("kind", ["date", "timestamp"])
 def test_every_temporal_type_is_taken_in_utc(destination, kind):
@@ -194,6 +202,27 @@ def test_a_files_word_for_missing_is_named(destination, words, n_rows, tmp_path)
     destination.read_csv(path)
     assert destination.select(sql) == labels
     assert selected(destination, [sql], ["1.5", "20", "NULL"]) == [["low", "high", "missing"]]
+
+
+@pytest.mark.parametrize("names", [("probability", "prediction"), ("x", "read_x")], ids=str)
+def test_a_feature_may_have_the_name_of_an_added_column(clickhouse, names, tmp_path):
+    rows = pd.DataFrame([(a, b) for a in range(8) for b in range(8)], columns=names)
+    rows.assign(y=rows.sum(axis=1) > 7).to_csv(path := tmp_path / "t.csv", index=False)
+    clickhouse.read_csv(path)
+    card = sqltree.scorecard(path, "y", steps=12)
+    found = clickhouse.sql(card.to_sql("clickhouse", table="t"))
+    assert [row[1] for row in found] == pytest.approx(list(card.predict_proba(path).iloc[:, 1]))
+    assert [row[2] for row in found] == list(card.points(path))
+
+
+def test_every_form_names_columns_in_the_case_asked_for(penguins):
+    forest = sqltree.forest(PENGUINS, "body_mass_g", trees=3)
+    for sql in (
+        penguins.to_sql("postgres", table="t", name_case="upper"),
+        penguins.to_sql_statements("postgres", table="t", model_table="m", name_case="upper")[-1],
+        forest.to_sql("spark", name_case="upper"),
+    ):
+        assert set(re.findall(r'(?i)["`](bill_length_mm)', sql)) == {"BILL_LENGTH_MM"}
 
 
 def test_cuts_of_one_feature_make_one_flat_case():

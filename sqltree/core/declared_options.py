@@ -120,8 +120,7 @@ class Options:
     task: Task | None = _method(_SPLITTING, None, _choice(Task),
         "classification or regression; by default as the target suggests.", in_estimators=False)
     positive: Any = _policy(_READING, None, types.Label(),
-        "The class that rates speak of; by default the later of two, or a scorecard's rarer word.",
-        needs_classes=True)
+        "The class that rates speak of; by default the later of two.", needs_classes=True)
     features: tuple[str, ...] | None = _rows(None, types.Names(), "Split only on these columns.")
     exclude: tuple[str, ...] = _rows((), types.Names(), "Leave these columns out.")
     categorical: tuple[str, ...] = _rows((), types.Names(), "Treat these columns as categories.")

@@ -1,5 +1,7 @@
 """A scorecard's bands are the plain ones, and its values those of a naive fit to them."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -260,32 +262,11 @@ def test_what_is_refused(target, options, error, message):
         sqltree.scorecard(table(40), target, **options)
 
 
-def labelled(risky, safe):
-    """A quarter of the rows are risky, and all of those are late."""
-    late = np.arange(200) % 2
-    return pd.DataFrame({"late": late, "y": np.where(np.arange(200) % 4 == 1, risky, safe)})
-
-
-@pytest.mark.parametrize(
-    ("risky", "safe", "options", "event"),
-    [
-        ("bad", "good", {}, "bad"),
-        ("bad", "good", {"class_weight": "balanced"}, "bad"),
-        ("bad", "good", {"priors": {"bad": 0.9, "good": 0.1}}, "good"),
-        ("bad", "good", {"positive": "good"}, "good"),
-        ("written off", "repaid", {}, "written off"),
-        ("No", "Yes", {}, "Yes"),
-        (0, 1, {}, 1),
-    ],
-)
-def test_the_event_is_by_default_the_rarer_of_two_words(risky, safe, options, event):
-    frame = labelled(risky, safe)
-    card = sqltree.scorecard(frame, "y", steps=1, **options)
-    assert str(card).startswith(f"Scorecard for y = {event}\n")
-    on_time, late = card.points(frame.head(2))
-    assert (late < on_time) == (event == risky)
-
-
-def test_monotonic_asks_for_the_event_where_it_is_not_the_later_label():
-    with pytest.raises(UsageError, match="positive='bad'"):
-        sqltree.scorecard(labelled("bad", "good"), "y", monotonic={"late": 1})
+def test_a_common_word_as_the_event_is_pointed_out():
+    rows = np.arange(200)
+    frame = pd.DataFrame({"late": rows % 2, "y": np.where(rows % 4 == 1, "bad", "good")})
+    with pytest.warns(sqltree.SqltreeWarning, match="give positive='bad'"):
+        assert str(sqltree.scorecard(frame, "y")).startswith("Scorecard for y = good")
+    with warnings.catch_warnings(action="error"):
+        on_time, late = sqltree.scorecard(frame, "y", positive="bad").points(frame.head(2))
+    assert late < on_time

@@ -17,7 +17,6 @@ from sqltree.learn.methods.boosting import boost_trees
 from sqltree.learn.methods.random_forest import grow_forest
 from sqltree.learn.methods.scorecard import fit_scorecard
 from sqltree.learn.provenance import provenance
-from sqltree.learn.scorecard.event import with_event
 from sqltree.learn.training import validation_source
 from sqltree.sql import Sql
 from sqltree.system.progress import reporting
@@ -44,7 +43,7 @@ def fit_ensemble(
         else:
             held_out = stack.enter_context(validation_source(validation, data, options, resources))
             if options.ensemble == "scorecard":
-                fit, scored = fit_scorecard(data, with_event(data, options), held_out, update)
+                fit, scored = fit_scorecard(data, options, held_out, update)
             else:
                 fit, scored = boost_trees(data, options, held_out, deadline, update)
             left_out = None

@@ -11,8 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sqltree.core.cell_reader import TRUTHS
 from sqltree.core.columns import Column
-from sqltree.core.errors import DataError, UsageError
+from sqltree.core.errors import DataError, UsageError, notice
 from sqltree.core.figures import counted
 from sqltree.core.fit import EnsembleFit
 from sqltree.core.loss import MEASURE_NAMES
@@ -91,6 +92,7 @@ def fit_scorecard(
 
     units = Units(objective, unit, everything.quantum)
     predictor = _predictor(card, work, plan, totals, cells, units, costs)
+    _doubt_event(predictor, options)
     options = replace(options, l2=best.ridge.l2 * unit)
     summary = _summary(card, best, options, plan, None if held_out else work)
     history = tuple(stage.losses for stage in stages[1:])
@@ -106,6 +108,18 @@ def check_target(target: Column) -> None:
             f"Only binary classification is supported. A scorecard takes two classes or a number, "
             f"and {target.name!r} has {n_classes} classes. Make a target of one class against the "
             f"rest{as_number}, or use boost."
+        )
+
+
+def _doubt_event(predictor: Predictor, options: Options) -> None:
+    """Of "bad" and "good", the later label is the event, and good rows would lose points."""
+    labels, share = predictor.target.levels, predictor.trees[0].nodes[0].stats.mean
+    if not labels or predictor.target.kind != "text" or options.positive is not None:
+        return
+    if share and share >= 0.5 and not TRUTHS.get(str(labels[1]).strip().lower()):
+        notice(
+            f"The event is {labels[1]!r}, the later label, so more points make it less likely. To "
+            f"count points against {labels[0]!r}, give positive={labels[0]!r}."
         )
 
 

@@ -42,17 +42,6 @@ def weigh(data: TrainingData, options: Options) -> Weights:
     return replace(weights, unit=unit, varies=True, by_class=factors)
 
 
-def class_shares(data: TrainingData, options: Options) -> list[float]:
-    """In the population: by `priors`, or else by the rows' weights before any `class_weight`."""
-    if options.priors:
-        totals = _by_code(options.priors, data.target)
-    else:
-        weights = weigh(data, replace(options, class_weight=None))
-        totals = _class_totals(data, replace(weights, varies=True))
-    whole = math.fsum(totals.values())
-    return [totals.get(code, 0.0) / whole for code in range(len(data.target.levels or ()))]
-
-
 def power_of_two(value: float) -> float:
     """The least that is not below `value`. Scaling by it loses no digit."""
     fraction, exponent = math.frexp(value)
@@ -73,19 +62,14 @@ def _class_factors(data: TrainingData, options: Options, weights: Weights) -> tu
             factors[class_code(data.target, label, "class_weight")] = factor
         return tuple(factors)
     priors = options.priors and _by_code(options.priors, data.target)
-    totals = _class_totals(data, weights)
-    shares = {label: priors[label] if priors else 1 for label in totals}
-    per_share = math.fsum(totals.values()) / math.fsum(shares.values())
-    for label, total in totals.items():
-        factors[label] = shares[label] * per_share / total
-    return tuple(factors)
-
-
-def _class_totals(data: TrainingData, weights: Weights) -> dict[int, float]:
     rows = data.engine.run(
         "learn/work/class_weights", data=data, encoded=encoded_rows(data, (), weights)
     )
-    return {row["label"]: row["weight"] for row in rows}
+    shares = [priors[row["label"]] if priors else 1 for row in rows]
+    per_share = math.fsum(row["weight"] for row in rows) / math.fsum(shares)
+    for row, share in zip(rows, shares, strict=True):
+        factors[row["label"]] = share * per_share / row["weight"]
+    return tuple(factors)
 
 
 def _by_code(priors: Mapping[object, float], target: Column) -> dict[int, float]:

@@ -95,7 +95,7 @@ def test_a_scorecard_predicts_as_any_ensemble_does():
 def test_reasons_are_the_bands_that_lose_most_against_the_best():
     rows = pd.DataFrame({"age": [20, 30, 50, None], "debt": [5000, 5000, 0, 0]})
     why = simple_card(positive="bad").explain(rows, top=3)
-    young, owing = "age: up to 25 or missing (60 points lost)", "debt: over 1000 or missing"
+    young, owing = "age: up to 25 or missing (60 points lost)", "debt: over 1,000 or missing"
     assert why.filter(like="reason").fillna("").to_numpy().tolist() == [
         [young, f"{owing} (40 points lost)", ""],
         [f"{owing} (40 points lost)", "age: over 25 up to 40 (20 points lost)", ""],
@@ -116,7 +116,7 @@ def test_reasons_are_the_bands_that_lose_most_against_the_best():
 def test_the_reasons_for_a_number_are_the_bands_that_move_it_most(link, effects):
     why = simple_card(link=link).explain({"age": 20, "debt": 0}, top=2).iloc[0]
     assert why["reason_1"] == f"age: up to 25 or missing ({effects[0]})"
-    assert why["reason_2"] == f"debt: up to 1000 ({effects[1]})"
+    assert why["reason_2"] == f"debt: up to 1,000 ({effects[1]})"
     assert "points" not in why
 
 

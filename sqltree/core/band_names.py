@@ -59,7 +59,10 @@ class BandNames:
                 return ", ".join([*missing, _ALL_OTHERS])
             known = shortened(known, max(bisect(ends, _LISTED), 1) if brief else None)
             return ", ".join(known + [*missing, _OTHER] * span.missing)
-        return " or ".join(filter(None, [", ".join(known), _MISSING * span.missing]))
+        takes_missing = span.missing and not (
+            column.derivation and column.derivation.is_never_missing
+        )
+        return " or ".join(filter(None, [", ".join(known), _MISSING * takes_missing]))
 
     def _range(self, span: Span) -> str:
         column = self._column

@@ -86,6 +86,10 @@ class Derivation:
         return self.summary in ("value", "last")
 
     @property
+    def is_never_missing(self) -> bool:
+        return self.summary in ("count", "times", "sum")
+
+    @property
     def feature(self) -> Column:
         if self.column and self.copies_cell:
             return replace(self.column, name=self.name, derivation=self)

@@ -241,6 +241,10 @@ def test_related_tables_give_features():
     card = sqltree.scorecard(declared(*tables), "y", steps=5)
     assert LARGEST in cuts(card)
     assert card.evaluate(named(*tables)).auc > 0.9
+    name = LARGEST.replace("max", "sum", 1)
+    bands = sqltree.scorecard(declared(*tables), "y", features=[name], steps=1).table["band"]
+    assert [band.split()[0] for band in bands] == ["up", "over"]
+    assert not bands.str.contains("missing").any()
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,8 @@ def bound(number: float, dialect: Dialect) -> Sql:
         return Sql(f"{int(number)}")
     if dialect in ("duckdb", "trino"):  # they round a decimal to compare it with a 32-bit column
         is_exact = is_short(number, _SINGLE_DIGITS) and as_single(number) == number
+    elif dialect == "spark":  # and without ANSI mode, it rounds an integer
+        is_exact = is_short(number) and not number.is_integer()
     else:
         is_exact = is_short(number) and dialect != "sqlite"
     return Sql(_digits(number).removesuffix(".0") if is_exact else _double(number, dialect))

@@ -89,6 +89,8 @@ def typed(value, type_, dialect):
 def test_every_numeric_type_falls_on_the_right_side_of_every_cut(destination):
     dialect, model = destination.dialect, banded(Column("x", "number"), CUTS)
     models = [model, banded(Column("x", "number"), [0.1])]
+    if dialect == "spark":
+        destination.set_oddly()  # without ANSI mode, as 3.5 is by default
     for values, type_ in NUMBERS:
         has_nan = dialect not in ("mysql", "sqlite")
         values = [None, *(x for x in values if has_nan or math.isfinite(x))]

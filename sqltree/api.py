@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqltree.core.declared_options import lists_its_options
 from sqltree.core.errors import UsageError
-from sqltree.core.fit import Fit
+from sqltree.core.fit import EnsembleFit, Fit
 from sqltree.core.options import resolve, separate
 from sqltree.core.scorecard import card_of
 from sqltree.ensemble import Ensemble
@@ -44,7 +44,7 @@ def forest(source: Any, target: str, **options: Any) -> Ensemble:
     It reads the sources of `train`. docs/ensembles.md describes the defaults, and docs/options.md
     each option:
     """
-    return _ensemble("forest", source, target, options)
+    return Ensemble(_ensemble_fit("forest", source, target, options))
 
 
 @lists_its_options
@@ -54,7 +54,7 @@ def boost(source: Any, target: str, **options: Any) -> Ensemble:
     It reads the sources of `train`. docs/ensembles.md describes the defaults, and docs/options.md
     each option:
     """
-    return _ensemble("boost", source, target, options)
+    return Ensemble(_ensemble_fit("boost", source, target, options))
 
 
 @lists_its_options
@@ -64,16 +64,18 @@ def scorecard(source: Any, target: str, **options: Any) -> Scorecard:
     It makes at most `steps` cuts, as many as validate best, for two classes or a number. It reads
     the sources of `train`. docs/options.md describes each option:
     """
-    return Scorecard(_ensemble("scorecard", source, target, options)._fit)
+    return Scorecard(_ensemble_fit("scorecard", source, target, options))
 
 
-def _ensemble(function: str, source: Any, target: str, options: Mapping[str, Any]) -> Ensemble:
+def _ensemble_fit(
+    function: str, source: Any, target: str, options: Mapping[str, Any]
+) -> EnsembleFit:
     from sqltree.assess.training import with_assessment
     from sqltree.learn.ensembles.training import fit_ensemble
 
     given, resources, validation = separate(options)
     resolved = resolve(given, validation_source=validation is not None, function=function)
-    return Ensemble(fit_ensemble(source, target, resolved, resources, validation, with_assessment))
+    return fit_ensemble(source, target, resolved, resources, validation, with_assessment)
 
 
 def compare(

@@ -37,6 +37,11 @@ class Link:
     delay: float = 0.0
 
     @property
+    def pairs(self) -> tuple[tuple[Column, Column], ...]:
+        """The keys, and then any times."""
+        return (*self.keys, self.times) if self.times else self.keys
+
+    @property
     def has_clock(self) -> bool:
         """Whether the times are dates or timestamps, and not plain numbers."""
         return bool(self.times and self.times[1].kind in ("date", "timestamp"))

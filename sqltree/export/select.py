@@ -18,7 +18,7 @@ from sqltree.core.scorecard import card_with_points
 from sqltree.core.sketch import without_sketches
 from sqltree.core.tree import Tree
 from sqltree.core.values import as_text
-from sqltree.data.relations.joining import Step
+from sqltree.data.relations.steps import Step
 from sqltree.export import limits
 from sqltree.export.dialects import Destination, check_readable, destination, with_case
 from sqltree.export.model_table import NODE, ModelTable

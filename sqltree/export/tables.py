@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqltree.core.columns import folded
 from sqltree.core.errors import UsageError, suggestion
 from sqltree.core.predictor import Predictor
-from sqltree.data.relations.joining import Step
+from sqltree.data.relations.steps import Step
 from sqltree.data.sources import Stored
 from sqltree.export.dialects import Destination, in_case
 from sqltree.predict.expressions import Part

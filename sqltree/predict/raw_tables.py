@@ -10,8 +10,8 @@ from sqltree.core.cell_reader import Reading
 from sqltree.core.columns import Column
 from sqltree.core.derivations import Link, table_column
 from sqltree.core.predictor import Predictor
-from sqltree.data.relations.joining import Cells, Step, steps_to
-from sqltree.data.relations.steps import GIVEN, SUBJECTS
+from sqltree.data.relations.joining import steps_to
+from sqltree.data.relations.steps import GIVEN, SUBJECTS, Cells, Step
 from sqltree.predict.exported import related_value
 from sqltree.sql import Dialect, Sql, capabilities, identifier
 
@@ -29,7 +29,7 @@ def raw_columns(predictor: Predictor) -> list[Column]:
     found: list[Column | None] = []
     for column in predictor.inputs:
         if link := column.derivation and column.derivation.link:
-            found += [side for pair in (*link.keys, link.times or ()) for side in pair]
+            found += [side for pair in link.pairs for side in pair]
         found.append(table_column(column) if link else column)
     return list(dict.fromkeys(filter(None, found)))
 

@@ -73,7 +73,7 @@ class Checks:
         self, link: Link, *others: Column, where: str | None = None
     ) -> dict[str, Sql | list[Sql] | None]:
         """Both tables with their keys, then any time, and the related one with the `others`."""
-        ours, theirs = zip(*link.keys, *filter(None, [link.times]), strict=True)
+        ours, theirs = zip(*link.pairs, strict=True)
         return {
             "ours": self._subjects.read(ours, where=where),
             "theirs": self._tables[link.table].read([*theirs, *others]),
@@ -162,7 +162,7 @@ class Checks:
             **self._sides(link, *columns.values(), where=where),
             limits=[(Sql(f"v{place}"), limit) for place, limit in enumerate(limits, first)],
             units=[_MICROSECONDS.get(time.kind, 1.0) for time in link.times or ()],
-            is_dated=bool(link.times and link.times[1].kind == "date"),
+            is_dated=link.is_dated,
             delay=link.delay * (1e6 if link.has_clock else 1),
         )
         for (feature, column), size, limit in zip(

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqltree.core.columns import Column
 from sqltree.core.derivations import Link, table_column
-from sqltree.data.relations.steps import SUBJECTS, Cells, Named, Query, Read, Step, TableSteps
+from sqltree.data.relations.steps import SUBJECTS, Named, Query, Read, Step, TableSteps
 from sqltree.data.relations.windows import History
 from sqltree.sql import Dialect, Sql
 from sqltree.sql.quoting import comment
-
-__all__ = ["Cells", "Read", "Step", "steps_to"]
 
 
 def steps_to(

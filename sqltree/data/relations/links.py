@@ -30,8 +30,7 @@ def columns_in(table: str | None, expected: Sequence[Column]) -> list[Column]:
     found: list[Column | None] = [c for c in expected if table is None and not c.derivation]
     for column in expected:
         if column.derivation and table in (None, (link := column.derivation.link).table):
-            pairs = (*link.keys, *filter(None, [link.times]))
-            found += [pair[table is not None] for pair in pairs]
+            found += [pair[table is not None] for pair in link.pairs]
             found.append(table_column(column) if table else None)
     return list(filter(None, found))
 

@@ -12,7 +12,8 @@ from sqltree.core.errors import UsageError
 from sqltree.data.dataset import NUMERIC
 from sqltree.data.flat import FlatDataset
 from sqltree.data.parsing.cells import Cell
-from sqltree.data.relations.joining import Cells, steps_to
+from sqltree.data.relations.joining import steps_to
+from sqltree.data.relations.steps import Cells
 from sqltree.sql import Sql
 
 

@@ -51,9 +51,9 @@ class Step(NamedTuple):
 
 def ticks(link: Link, span: float) -> float:
     """A span in the unit in which the events' times are held."""
-    if not (link.times and link.has_clock):
+    if not link.has_clock:
         return span
-    return span / DAY if link.times[1].kind == "date" else span * _MICROSECONDS
+    return span / DAY if link.is_dated else span * _MICROSECONDS
 
 
 def _cutoff_in_words(link: Link) -> str:

@@ -159,7 +159,7 @@ def _columns(
     name, options = link.table, wishes.options
     for column, markers in wishes.by_column(name, options.missing_values).items():
         events.declare_missing(column, markers)
-    used = {events.find(pair[1].name) for pair in (*link.keys, link.times) if pair}
+    used = {events.find(theirs.name) for _, theirs in link.pairs}
     names = [own for own in events.names if own not in used]
     if table.columns is not None:
         names = list(dict.fromkeys(map(events.find, table.columns)))

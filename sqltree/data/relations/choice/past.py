@@ -23,8 +23,7 @@ _HEAVY = 4  # times its even part of the sample, which a key may have before it 
 
 def ties(links: Iterable[Link]) -> list[Column]:
     """The subjects' columns by which they reach the tables."""
-    pairs = (pair for link in links for pair in (*link.keys, link.times) if pair)
-    return list(dict.fromkeys(ours for ours, _ in pairs))
+    return list(dict.fromkeys(ours for link in links for ours, _ in link.pairs))
 
 
 @dataclass(frozen=True)
